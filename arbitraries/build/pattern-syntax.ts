@@ -1,0 +1,43 @@
+import { RegExpParser, visitRegExpAST, type AST } from '@eslint-community/regexpp';
+import { SchemaError } from '../schema-error.js';
+
+/** JSON Schema patterns are Unicode patterns, but published ones often compile only in the older syntax. */
+export function compilePattern(source: string, flags?: string): RegExp {
+  for (const candidate of flags === undefined ? ['u', ''] : [flags]) {
+    try {
+      return new RegExp(source, candidate);
+    } catch {
+      continue;
+    }
+  }
+  throw new SchemaError(`The pattern /${source}/ is not a valid regular expression in JavaScript.`);
+}
+
+export function parsePattern({ source, flags }: RegExp): AST.Pattern {
+  const options = { unicode: flags.includes('u'), unicodeSets: flags.includes('v') };
+  return new RegExpParser().parsePattern(source, 0, source.length, options);
+}
+
+/** Repetition within repetition, or a long row of repetitions, can take exponential or high polynomial time. */
+export function mayBacktrackBadly(source: string): boolean {
+  let pattern: AST.Pattern;
+  try {
+    pattern = parsePattern(compilePattern(source));
+  } catch {
+    return false;
+  }
+  let [depth, repetitions, isNested] = [0, 0, false];
+  visitRegExpAST(pattern, {
+    onQuantifierEnter({ min, max, element }) {
+      isNested ||=
+        (depth > 0 && min !== max) ||
+        (max > 3 && 'alternatives' in element && element.alternatives.length > 1);
+      if (max > 3) depth++;
+      if (max === Infinity) repetitions++;
+    },
+    onQuantifierLeave({ max }) {
+      if (max > 3) depth--;
+    },
+  });
+  return isNested || repetitions > 2;
+}

@@ -1,0 +1,59 @@
+import type fc from 'fast-check';
+import { DrawnArbitrary } from './drawn-arbitrary.js';
+import { edgesAt, type Variation } from './edges.js';
+import type { InputOptions } from './input-model.js';
+import { mistakesAt } from './mistakes.js';
+import { SchemaError } from './schema-error.js';
+import type { AnySchema } from './schema/types.js';
+import type { Site } from './sites.js';
+import { completeModel, isSurely } from './valid-inputs.js';
+import { cloneValue, valueAt } from './values.js';
+
+/** A call with one mistake: `value` is the call, `label` names the mistake and `path` locates it. */
+export type InvalidInput = Variation;
+
+export interface InvalidInputOptions extends InputOptions {
+  /** Also send what JSON cannot carry: Set, Map, Date, BigInt, NaN, `undefined`. Default: not for JSON Schema. */
+  native?: boolean | undefined;
+}
+
+/** Otherwise valid calls with one labelled mistake each. The schema's own validator has rejected every one. */
+export function invalidInputs(schema: AnySchema, options?: InvalidInputOptions): fc.Arbitrary<InvalidInput> {
+  const model = completeModel(schema, options);
+  const native = options?.native ?? model.document.source !== 'json';
+  const isInvalid = ({ value }: Variation): boolean => isSurely(model, value, false);
+  const candidatesAt = (site: Site, base: unknown): Variation[] => [
+    ...mistakesAt(site, valueAt(base, site.path), native),
+    ...edgesAt(site, model).filter(({ label }) => /mum|multiple|exist|repeated|blank|fraction/.test(label)),
+  ];
+  const ordinary = model.ordinary();
+  const plainSites = model.sites(ordinary);
+  const firstSite = plainSites.find((site) => candidatesAt(site, ordinary).some(isInvalid));
+  if (!firstSite) throw new SchemaError('This schema accepts every input, so it has no invalid one.');
+  const shrunk = new WeakSet<Variation>();
+
+  return new DrawnArbitrary<InvalidInput>({
+    draw(rng) {
+      const drawn = model.random(rng);
+      const base = isSurely(model, drawn, true) ? drawn : ordinary;
+      for (const site of rng.shuffled(model.sites(base))) {
+        const mistake = rng.shuffled(candidatesAt(site, base)).find(isInvalid);
+        if (mistake) return cloneValue(mistake);
+      }
+      return cloneValue(candidatesAt(firstSite, ordinary).find(isInvalid)!);
+    },
+    // The same mistake in the plainest call: shrinking the value freely would add further mistakes.
+    *smaller(input) {
+      if (shrunk.has(input)) return;
+      const sites = plainSites.filter(({ path }) => path.join() === input.path.join());
+      const same = sites
+        .flatMap((site) => candidatesAt(site, ordinary))
+        .filter(({ label }) => label === input.label);
+      for (const mistake of same.filter(isInvalid).map(cloneValue)) {
+        shrunk.add(mistake);
+        yield mistake;
+      }
+    },
+    includes: () => false,
+  });
+}

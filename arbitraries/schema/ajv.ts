@@ -1,0 +1,71 @@
+import { createRequire } from 'node:module';
+import type { Ajv2020, ErrorObject, ValidateFunction } from 'ajv/dist/2020.js';
+import { compilePattern } from '../build/pattern-syntax.js';
+import { SchemaError } from '../schema-error.js';
+import type { Issue, SchemaNode, Verdict } from './types.js';
+
+const CACHE_SIZE = 2000;
+const compiled = new Map<string, ValidateFunction>();
+let instance: Ajv2020 | undefined;
+
+/** Loaded on first use: a run of Zod tools seldom needs it. */
+function createAjv(): Ajv2020 {
+  const require = createRequire(import.meta.url);
+  const { Ajv2020: Ajv } = require('ajv/dist/2020.js') as { Ajv2020: typeof Ajv2020 };
+  const regExp = Object.assign((source: string) => compilePattern(source), { code: 'compilePattern' });
+  const ajv = new Ajv({
+    strict: false,
+    logger: false,
+    validateSchema: false,
+    meta: false,
+    ownProperties: true,
+    strictNumbers: true,
+    code: { regExp, optimize: false },
+    // Stopping at the first error nests the generated code once per property, which overflows the stack.
+    allErrors: true,
+  });
+  (require('ajv-formats') as (ajv: Ajv2020) => void)(ajv);
+  return ajv;
+}
+
+function issueOf({ instancePath, params, message }: ErrorObject): Issue {
+  const path = instancePath
+    .split('/')
+    .slice(1)
+    .map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~')));
+  const key: unknown = params.missingProperty ?? params.additionalProperty;
+  return { path: typeof key === 'string' ? [...path, key] : path, message: message ?? 'is invalid' };
+}
+
+function compile(schema: SchemaNode): ValidateFunction {
+  const text = JSON.stringify(schema, (_, value: unknown) =>
+    typeof value === 'bigint' ? Number(value) : value,
+  );
+  if (compiled.size >= CACHE_SIZE) {
+    compiled.clear();
+    instance = undefined;
+  }
+  try {
+    const validate = compiled.get(text) ?? (instance ??= createAjv()).compile(JSON.parse(text) as object);
+    compiled.set(text, validate);
+    return validate;
+  } catch (error) {
+    throw new SchemaError(`The schema cannot be compiled: ${(error as Error).message}.`);
+  }
+}
+
+/** A validator for a normalised schema. It compiles when first called. */
+export function jsonValidator(schema: SchemaNode): (value: unknown) => Verdict {
+  let validate: ValidateFunction | undefined;
+  return (value) => {
+    validate ??= compile(schema);
+    try {
+      return validate(value)
+        ? { valid: true, value }
+        : { valid: false, issues: validate.errors!.map(issueOf) };
+    } catch (error) {
+      // A `$ref` that leads straight back to itself, or data that Ajv's comparison cannot take.
+      return { valid: false, issues: [{ path: [], message: (error as Error).message }] };
+    }
+  };
+}
