@@ -28,13 +28,13 @@ function createAjv(): Ajv2020 {
   return ajv;
 }
 
-function issueOf({ instancePath, params, message }: ErrorObject): Issue {
+function issueOf({ instancePath, params, message, keyword }: ErrorObject): Issue {
   const path = instancePath
     .split('/')
     .slice(1)
     .map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~')));
   const key: unknown = params.missingProperty ?? params.additionalProperty;
-  return { path: typeof key === 'string' ? [...path, key] : path, message: message ?? 'is invalid' };
+  return { path: typeof key === 'string' ? [...path, key] : path, message: message ?? 'is invalid', code: keyword };
 }
 
 function compile(schema: SchemaNode): ValidateFunction {

@@ -12,7 +12,7 @@ import type { Converted } from './zod-converter.js';
 
 interface StandardResult {
   value?: unknown;
-  issues?: { message: string; path?: (PropertyKey | { key: PropertyKey })[] }[];
+  issues?: { message: string; code?: string; path?: (PropertyKey | { key: PropertyKey })[] }[];
 }
 
 function verdictOf({ value, issues }: StandardResult): Verdict {
@@ -23,7 +23,7 @@ function verdictOf({ value, issues }: StandardResult): Verdict {
   };
   return {
     valid: false,
-    issues: issues.map(({ message, path = [] }) => ({ message, path: path.map(stepOf) })),
+    issues: issues.map(({ message, code, path = [] }) => ({ message, code, path: path.map(stepOf) })),
   };
 }
 
@@ -31,7 +31,7 @@ function threw(thrown: unknown): Verdict {
   return { valid: false, issues: [{ path: [], message: String(thrown) }], thrown };
 }
 
-function validateStandard(schema: StandardSchema, value: unknown): Verdict | Promise<Verdict> {
+export function validateStandard(schema: StandardSchema, value: unknown): Verdict | Promise<Verdict> {
   try {
     const result = schema['~standard'].validate(value) as StandardResult | Promise<StandardResult>;
     return result instanceof Promise ? result.then(verdictOf, threw) : verdictOf(result);

@@ -60,6 +60,8 @@ export type Schema = SchemaNode | boolean;
 export interface Issue {
   path: Path;
   message: string;
+  /** The validator's name for the broken rule: a Zod issue code or a JSON Schema keyword. */
+  code?: string | undefined;
 }
 
 export type Verdict = { valid: true; value: unknown } | { valid: false; issues: Issue[]; thrown?: unknown };

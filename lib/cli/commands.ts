@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { SetupError } from '../errors.js';
+import type { FuzzOptions } from '../options.js';
+import { readFindings, writeAtomically } from '../report/files.js';
+import { updateBaseline } from '../report/known.js';
+import { mergeReports } from '../report/merge.js';
+import { formatRegressionTests } from '../report/regression-test.js';
+import { EXIT_CODES, type Report, type Source } from '../report/report.js';
+import { count } from '../report/text.js';
+import type { ModuleSource } from './attempt.js';
+import { optionsFrom, withoutUndefined, type Flags } from './flags.js';
+import { printReplay, Progress, publish } from './output.js';
+import { supervise } from './supervisor.js';
+
+const SAVED = '.toolshake/saved.json';
+const INTERRUPT_GRACE_MS = 8000;
+
+/** The first Ctrl-C ends the run with the findings so far. A second, or a run that will not end, exits at once. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      if (controller.signal.aborted) process.exit(EXIT_CODES.error);
+      controller.abort();
+      setTimeout(() => process.exit(EXIT_CODES.error), INTERRUPT_GRACE_MS);
+    });
+  }
+  return controller.signal;
+}
+
+function storedCases({ baseline, updateBaseline: isUpdating, saved = SAVED }: Flags): FuzzOptions {
+  if (isUpdating && baseline === undefined) throw new SetupError('--update-baseline needs --baseline <file>.');
+  const isNew = baseline !== undefined && !existsSync(baseline);
+  if (isNew && !isUpdating) throw new SetupError(`There is no baseline ${baseline}. Create it with --update-baseline.`);
+  return withoutUndefined({ baseline: isNew ? undefined : baseline, saved: saved || undefined });
+}
+
+function moduleSource(path: string, flags: Flags): ModuleSource {
+  const { import: imports, conditions, tsconfig, network, timeout } = flags;
+  return withoutUndefined({ type: 'module', path, imports, conditions, tsconfig, network, timeout });
+}
+
+async function conclude(report: Report | undefined, error: string | undefined, source: Source, flags: Flags): Promise<number> {
+  if (report) await publish({ ...report, source }, flags);
+  if (error !== undefined || !report) throw new SetupError(error);
+  if (!flags.updateBaseline) return EXIT_CODES[report.status];
+  console.log(`${flags.baseline} now lists ${count(updateBaseline(flags.baseline!, report), 'known failure')}.`);
+  return EXIT_CODES[report.error ? 'error' : 'pass'];
+}
+
+export async function run(path: string, flags: Flags): Promise<number> {
+  const source = moduleSource(path, flags);
+  const progress = new Progress();
+  const watch = { signal: interruption(), verbose: flags.verbose === true, onMessage: progress.update };
+  const { report, error } = await supervise(source, { ...optionsFrom(flags), ...storedCases(flags) }, watch);
+  progress.show();
+  return conclude(report, error, source, flags);
+}
+
+export async function mcp(command: string[], flags: Flags): Promise<number> {
+  const own = { ...optionsFrom(flags), ...storedCases(flags) };
+  const [{ openServer }, { fuzz }] = await Promise.all([import('./server-suite.js'), import('../fuzz.js')]);
+  const { tools, options, source } = await openServer(command, flags);
+  const progress = new Progress();
+  const merged = { ...options, ...own, exclude: options.exclude, onEvent: progress.update, signal: interruption() };
+  const ending = await fuzz(tools, merged).then(
+    (report) => ({ report, message: undefined }),
+    (error: Error & { report?: Report }) => (error.report ? error : Promise.reject(error)),
+  );
+  progress.show();
+  return conclude(ending.report, ending.message, source, flags);
+}
+
+async function replayOnServer(path: string, command: string[], flags: Flags, source: Source | undefined): Promise<number> {
+  const isGiven = command.length > 0 || flags.url !== undefined || flags.mcpConfig !== undefined;
+  const stored = source?.type === 'mcp' ? source : { command: [], flags: {}, needs: [] };
+  const supplied = [...(flags.env ?? []).map((pair) => `--env ${pair.split('=')[0]}`), ...(flags.header ?? []).map((pair) => `--header ${pair.split(':')[0]}`)];
+  const missing = isGiven ? [] : stored.needs.filter((flag) => !supplied.includes(flag));
+  if (missing.length > 0) throw new SetupError(`A report holds no environment values or headers. Pass these again: ${missing.join(', ')}.`);
+  if (!isGiven && JSON.stringify(stored).includes('[redacted]')) throw new SetupError("The server's command or URL held a secret, which the report lacks. Pass it again.");
+  const all: Flags = { ...stored.flags, ...(isGiven && { url: undefined, mcpConfig: undefined }), ...flags };
+  const [{ openServer }, { replay: replayCalls }] = await Promise.all([import('./server-suite.js'), import('../replay.js')]);
+  const { tools, options } = await openServer(isGiven ? command : stored.command, all);
+  const result = await replayCalls(path, tools, { ...options, ...optionsFrom(all), id: flags.id });
+  printReplay(result);
+  return EXIT_CODES[result.status];
+}
+
+export async function replay(path: string, command: string[], flags: Flags): Promise<number> {
+  const { source } = readFindings(path);
+  const stored = source?.type === 'module' ? source : undefined;
+  const module = flags.module ?? stored?.path;
+  if (module === undefined) {
+    if (source || command.length > 0 || flags.url || flags.mcpConfig || flags.config) return replayOnServer(path, command, flags, source);
+    throw new SetupError(`${path} does not say where its tools are. Add --module <file>, or a server's command after --.`);
+  }
+  const from = { ...stored, ...moduleSource(module, flags) };
+  const watch = { signal: interruption(), verbose: flags.verbose === true, onMessage: () => {} };
+  const { replay: result, error } = await supervise(from, optionsFrom(from as Flags), watch, { path, id: flags.id });
+  if (!result) throw new SetupError(error ?? 'The replay was interrupted.');
+  printReplay(result);
+  return EXIT_CODES[result.status];
+}
+
+export async function merge(paths: string[], flags: Flags): Promise<number> {
+  const reports = paths.map((path) => {
+    const file = readFindings(path);
+    const isReport = Array.isArray(file.tools) && file.versions && file.findings.every(({ replies, message }) => Array.isArray(replies) && typeof message === 'string');
+    if (!isReport) throw new SetupError(`Cannot use ${path}: it is not the report of a run.`);
+    return file as Report;
+  });
+  const report = mergeReports(reports);
+  await publish(report, flags);
+  return EXIT_CODES[report.status];
+}
+
+export function regression(path: string, out: string, { id, module, runner = 'mocha' }: Flags): number {
+  const { findings, source } = readFindings(path);
+  const from = module ?? (source?.type === 'module' ? source.path : undefined);
+  if (from === undefined) throw new SetupError('A test imports its tools from a module. Add --module <file>, one that exports `tools` and `world`.');
+  const chosen = findings.filter((finding) => (id === undefined ? finding.severity === 'error' : finding.id === id));
+  if (chosen.length === 0) throw new SetupError(id === undefined ? `${path} has no errors.` : `${path} has no finding "${id}".`);
+  if (existsSync(out)) throw new SetupError(`${out} exists already. Name a new file.`);
+  const specifier = relative(dirname(resolve(out)), resolve(from)).replaceAll(sep, '/').replace(/^(?!\.\.\/)/, './');
+  writeAtomically(out, formatRegressionTests(chosen, specifier, runner));
+  console.log(`Wrote ${count(chosen.length, 'test')} to ${out}.`);
+  return 0;
+}

@@ -1,0 +1,126 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { isNamed } from '../errors.js';
+import { visible } from '../report/print-value.js';
+import { VERSION } from '../versions.js';
+import type { Flags } from './flags.js';
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function number(expected: string, test: (value: number) => boolean): (text: string) => number {
+  return (text) => {
+    if (text.trim() === '' || !test(Number(text))) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return Number(text);
+  };
+}
+
+const positive = number('a number above 0', (value) => value > 0 && value < 2 ** 31);
+
+function shard(text: string): { index: number; of: number } {
+  const [index = 0, of = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > of) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.');
+  return { index, of };
+}
+
+function withReportFlags(command: Command): Command {
+  return command
+    .optionsGroup('Reports:')
+    .option('--json <file>', 'write the report as JSON')
+    .option('--junit <file>', 'write it as JUnit XML')
+    .option('--markdown <file>', 'write it as Markdown');
+}
+
+function withRunFlags(command: Command): Command {
+  command
+    .optionsGroup('The run:')
+    .option('--seed <n>', 'repeat a run (default: random)', number('a whole number', Number.isSafeInteger))
+    .option('--runs <n>', 'random cases for each tool (default: 100)', number('a whole number, 0 or more', (runs) => Number.isSafeInteger(runs) && runs >= 0))
+    .option('--timeout <ms>', 'the limit for one call', positive)
+    .option('--time <seconds>', 'end with the findings so far', positive)
+    .option('--only <name>', 'judge only this tool (repeatable)', collect)
+    .option('--exclude <name>', 'never call this tool (repeatable)', collect)
+    .option('--shard <i/n>', 'test one part of the tools', shard)
+    .addOption(new Option('--fail-on <severity>', 'what fails the run').choices(['error', 'warning']))
+    .option('--baseline <file>', 'known failures, which do not fail the run')
+    .option('--update-baseline', "bring the baseline in line with this run")
+    .option('--saved <file>', 'counterexamples that run first (default: .toolshake/saved.json)')
+    .option('--no-saved', 'neither read nor write them');
+  return withReportFlags(command);
+}
+
+function withModuleFlags(command: Command): Command {
+  return command
+    .optionsGroup('A module:')
+    .option('--import <module>', 'load this first (repeatable)', collect)
+    .option('--conditions <name>', 'an export condition, such as react-server (repeatable)', collect)
+    .option('--tsconfig <file>', 'for path aliases (default: the nearest)')
+    .option('--network <rule>', 'loopback (default), none, any, or hosts with commas')
+    .option('--verbose', 'show what the tools print');
+}
+
+function withServerFlags(command: Command): Command {
+  return command
+    .optionsGroup('A server:')
+    .option('--url <url>', 'a Streamable HTTP endpoint')
+    .option('--header <name: value>', 'send this header (repeatable)', collect)
+    .option('--env <KEY=VALUE>', "set this in the server's environment (repeatable)", collect)
+    .option('--writes', 'also call tools that are not marked read-only')
+    .option('--sandbox [template]', 'run the server in a scratch folder')
+    .option('--rate <n>', 'calls a second, at most', positive)
+    .option('--start-timeout <ms>', 'for the server to start (default: 15000)', positive)
+    .option('--mcp-config <file>', 'take the server from an mcpServers JSON file')
+    .option('--server <name>', 'which server of that file')
+    .option('--config <file>', 'a module with examples, roles, skips and tenants');
+}
+
+// The commands load only when one is used, so that --help answers at once.
+const commands = (): Promise<typeof import('./commands.js')> => import('./commands.js');
+let status = 0;
+
+const program = new Command('toolshake')
+  .description('Fuzz the tools that LLM agents call.\nExit status: 0 passed, 1 findings, 2 could not test.')
+  .version(VERSION)
+  .exitOverride();
+
+withModuleFlags(withRunFlags(program.command('run')))
+  .description('test the tools that a .ts or .js module exports')
+  .argument('<module>')
+  .action(async (path: string, flags: Flags) => void (status = await (await commands()).run(path, flags)));
+
+withRunFlags(withServerFlags(program.command('mcp')))
+  .description('test an MCP server')
+  .usage('[options] -- <command...>')
+  .argument('[command...]')
+  .action(async (command: string[], flags: Flags) => void (status = await (await commands()).mcp(command, flags)));
+
+withServerFlags(withModuleFlags(program.command('replay').option('--id <id>', 'only this finding').option('--module <file>', 'take the tools from here').option('--timeout <ms>', 'the limit for one call', positive)))
+  .description('run the stored calls of a report again')
+  .argument('<report.json>')
+  .argument('[command...]', 'the server, if not the one in the report')
+  .action(async (path: string, command: string[], flags: Flags) => void (status = await (await commands()).replay(path, command, flags)));
+
+withReportFlags(program.command('merge'))
+  .description('join the reports of several shards')
+  .argument('<reports...>')
+  .action(async (paths: string[], flags: Flags) => void (status = await (await commands()).merge(paths, flags)));
+
+program
+  .command('regression')
+  .description("write a report's findings as a test file")
+  .argument('<report.json>')
+  .argument('<test file>')
+  .option('--id <id>', 'only this finding')
+  .option('--module <file>', 'take the tools from here')
+  .addOption(new Option('--runner <name>', 'the test runner').choices(['mocha', 'vitest']).default('mocha'))
+  .action(async (path: string, out: string, flags: Flags) => void (status = (await commands()).regression(path, out, flags)));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  status = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+  if (isNamed(error, 'SetupError', 'SchemaError')) console.error(`toolshake: ${error.message.split('\n').map(visible).join('\n')}`);
+  else if (!(error instanceof CommanderError)) console.error('toolshake failed by a fault of its own. Please report this:\n', error);
+}
+// A reader that has gone, such as `head`, is no failure.
+process.stdout.on('error', () => process.exit(status));
+process.stdout.write('', () => process.exit(status));

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isNamed, messageOf, SetupError } from '../errors.js';
+import { readClientsFile } from '../mcp/clients-file.js';
+import { defineMcpConfig, secretsOf, type McpConfig } from '../mcp/config.js';
+import { fromMcpServer, type McpSuite } from '../mcp/index.js';
+import type { FuzzOptions } from '../options.js';
+import { Redactor } from '../report/redact.js';
+import type { Source } from '../report/report.js';
+import { pairsFrom, withoutUndefined, type Flags } from './flags.js';
+
+async function loadConfig(path: string): Promise<McpConfig> {
+  if (!existsSync(path)) throw new SetupError(`Cannot load ${path}: there is no such file.`);
+  if (/\.jsonc?$/.test(path)) throw new SetupError('--config takes a .ts or .js module. For an mcpServers file, use --mcp-config.');
+  try {
+    await import('tsx' as string);
+    const module = (await import(pathToFileURL(resolve(path)).href)) as { default?: McpConfig & { default?: McpConfig } };
+    if (!module.default) throw new SetupError(`${path} has no default export. Add: export default defineMcpConfig({ … });`);
+    return defineMcpConfig(module.default.default ?? module.default);
+  } catch (error) {
+    throw isNamed(error, 'SetupError') ? error : new SetupError(`Cannot load ${path}: ${messageOf(error)}`);
+  }
+}
+
+/** Starts the server that the flags describe. Flags outrank the config module, which outranks the clients' file. */
+export async function openServer(words: string[], flags: Flags): Promise<McpSuite & { options: FuzzOptions; source: Source }> {
+  const { url, writes, sandbox, rate, startTimeout, mcpConfig, server, config: configPath } = flags;
+  const listed = mcpConfig === undefined ? {} : readClientsFile(mcpConfig, server);
+  const { options = {}, ...config } = configPath === undefined ? {} : await loadConfig(configPath);
+  const [env, headers] = [pairsFrom(flags.env, '='), pairsFrom(flags.header, ':')];
+  const merged = defineMcpConfig({
+    ...listed,
+    ...config,
+    ...withoutUndefined({ url, writes, sandbox, rate, startTimeoutMs: startTimeout }),
+    ...(words.length > 0 && { command: words[0], args: words.slice(1) }),
+    env: { ...listed.env, ...config.env, ...env },
+    headers: { ...listed.headers, ...config.headers, ...headers },
+    exclude: [...(config.exclude ?? []), ...(options.exclude ?? []), ...(flags.exclude ?? [])],
+  });
+  const suite = await fromMcpServer(merged);
+  const redactor = new Redactor(secretsOf(merged));
+  const isSecret = (index: number): boolean => /^--?[\w-]*(?:key|token|secret|password)$/i.test(words[index - 1] ?? '');
+  const source: Source = {
+    type: 'mcp',
+    command: words.map((word, index) => (isSecret(index) ? '[redacted]' : redactor.text(word))),
+    flags: withoutUndefined({ url: url && redactor.text(url), writes, sandbox, rate, startTimeout, mcpConfig, server, config: configPath, exclude: flags.exclude, timeout: flags.timeout }),
+    needs: [...Object.keys(env).map((name) => `--env ${name}`), ...Object.keys(headers).map((name) => `--header ${name}`)],
+  };
+  const exclude = merged.exclude!.length > 0 ? { exclude: merged.exclude } : {};
+  return { ...suite, options: { ...options, world: suite.world, ...exclude }, source };
+}

@@ -1,0 +1,92 @@
+import { valueAt } from '../../arbitraries/values.js';
+import { caseKey, concatCases, type Call, type Case } from '../case.js';
+import { callsOf, type Fault, type Judge } from './judge.js';
+import { reduce } from './reduce.js';
+import type { RunOptions, Session, Trace } from './session.js';
+import type { Prepared } from './subject.js';
+
+export interface Evidence {
+  fault: Fault;
+  trace: Trace;
+}
+
+export interface Confirmed extends Evidence {
+  calls: Case;
+  isFlaky: boolean;
+}
+
+export interface Suspect extends Evidence {
+  judge: Judge;
+  /** The cases that ran on the same state before this one. */
+  history: Case[];
+  settleMs?: number | undefined;
+}
+
+const SHRINK_BUDGET = 250;
+const SHRINK_MS = 4000;
+/** What a timeout or a restart counts for, against that budget. */
+const COSTLY_RUN = 100;
+
+/** Drops the references whose values were the same in two separate runs: plain values are easier to paste. */
+function withStableValuesInlined(first: Case, second: Case): Case {
+  return second.map(({ refs, ...call }, index): Call => {
+    const unstable = refs?.filter(({ at }) => valueAt(call.args, at) !== valueAt(first[index]?.args, at));
+    return unstable?.length ? { ...call, refs: unstable } : call;
+  });
+}
+
+/** Runs a suspect case again on fresh state, shrinks it, and runs the result on fresh state once more. */
+export async function confirm(suspect: Suspect, session: Session, toolNamed: (name: string) => Prepared): Promise<Confirmed> {
+  const { judge, fault, settleMs } = suspect;
+  let budget = SHRINK_BUDGET;
+  let isUnreachable = false;
+
+  async function recurrence(calls: Case, options: RunOptions): Promise<Evidence | undefined> {
+    const trace = await session.run(calls, { ...options, settleMs });
+    const isFatal = trace.steps.some(({ outcome }) => outcome.wasFatal);
+    const isCostly = trace.steps.some(({ outcome }) => outcome.kind === 'timed-out') || (isFatal && !judge.survey.tool.remote);
+    budget -= isCostly ? COSTLY_RUN : 1 + (settleMs ?? 0) / 10;
+    isUnreachable = trace.steps.at(-1)!.outcome.kind === 'blocked';
+    const faults = await judge.faultsIn(trace, true);
+    const same = faults.find(({ id, severity }) => id === fault.id && (severity === fault.severity || severity === 'error'));
+    return same && { fault: same, trace };
+  }
+
+  const original = callsOf(suspect.trace);
+  let evidence = await recurrence(original, { fresh: true });
+  // A server that the call has killed for good cannot show it again.
+  if (isUnreachable && suspect.trace.steps.at(-1)!.outcome.wasFatal) return { ...suspect, calls: original, isFlaky: false };
+  let start = evidence && withStableValuesInlined(original, callsOf(evidence.trace));
+  if (!evidence && suspect.history.length > 0 && session.world.traits.isFresh && budget > COSTLY_RUN * 2) {
+    // State that the snapshot does not show, such as a cache, may have been part of it.
+    evidence = await recurrence([...suspect.history, original].reduce(concatCases), { fresh: true });
+    start = evidence && callsOf(evidence.trace);
+  }
+  if (!evidence || !start) return { ...suspect, calls: original, isFlaky: true };
+
+  const wasValid = evidence.trace.steps.map(({ verdict }) => verdict.valid).every(Boolean);
+  const deadline = performance.now() + SHRINK_MS;
+  let { length } = start;
+  const smallest = await reduce(start, {
+    mayContinue: () => budget > 0 && performance.now() < deadline,
+    smallerArgs: ({ tool, args }) => toolNamed(tool).model.smaller(args),
+    async stillFails(calls) {
+      // A fault that valid input shows is reported with valid input.
+      for (const { tool, args } of wasValid ? calls : []) if (!(await toolNamed(tool).subject.validate(args)).valid) return false;
+      const fresh = session.world.hasShallowReset && calls.length < length;
+      if (!(await recurrence(calls, { fresh }))) return false;
+      length = calls.length;
+      return true;
+    },
+  });
+  const { hasShallowReset } = session.world;
+  if (caseKey(smallest) === caseKey(start) && !hasShallowReset) return { ...evidence, calls: start, isFlaky: false };
+  session.isThorough = true;
+  try {
+    const final = await recurrence(smallest, { fresh: true });
+    if (final) return { ...final, calls: callsOf(final.trace), isFlaky: false };
+    return { ...evidence, calls: start, isFlaky: hasShallowReset && !(await recurrence(start, { fresh: true })) };
+  } finally {
+    session.isThorough = false;
+  }
+}

@@ -1,0 +1,195 @@
+import { validateStandard } from '../../arbitraries/schema/read-schema.js';
+import type { StandardSchema, Verdict } from '../../arbitraries/schema/types.js';
+import { TIMED_OUT, withinTime } from '../../arbitraries/time-limit.js';
+import { cloneValue, fieldName } from '../../arbitraries/values.js';
+import { isNamed, messageOf, SetupError } from '../errors.js';
+import type { Subject } from '../invariant.js';
+import { capture } from '../outcome/capture.js';
+import { classify } from '../outcome/classify.js';
+import { crashInError } from '../outcome/crashes.js';
+import { Outcome } from '../outcome/outcome.js';
+import type { CallExtras, RawReply, Tool } from '../tool.js';
+import { callScope, type CallScope } from './call-scope.js';
+import type { NetworkPolicy } from './network-policy.js';
+
+export interface Invocation {
+  subject: Subject;
+  /** The tool as built for this request. */
+  instance: Tool;
+  args: unknown;
+  context: unknown;
+  around: ((call: () => Promise<unknown>) => unknown) | undefined;
+  network: NetworkPolicy;
+  /** Interrupt an endless synchronous loop. It costs about 0.1 ms, so random cases go without. */
+  interruptible: boolean;
+  /** Told when something escapes the call after it has ended. */
+  onLateEscape(afterMs: number): void;
+}
+
+export interface Invoked {
+  outcome: Outcome;
+  verdict: Verdict;
+}
+
+const MAX_YIELDS = 10_000;
+const UNVALIDATED: Verdict = { valid: true, value: undefined };
+const BUILT_IN_MEMBERS = new Set(Object.getOwnPropertyNames(Object.prototype));
+
+function isGenerator(value: unknown): value is AsyncGenerator {
+  try {
+    return typeof value === 'object' && typeof (value as AsyncGenerator | null)?.[Symbol.asyncIterator] === 'function';
+  } catch {
+    return false;
+  }
+}
+
+/** Removes what the call added, so that one polluting call does not spoil the rest of the run. */
+function cleanPrototype(): string[] | undefined {
+  let added: string[] | undefined;
+  for (const key in Object.prototype) if (!BUILT_IN_MEMBERS.has(key)) (added ??= []).push(key);
+  for (const key of added ?? []) delete (Object.prototype as Record<string, unknown>)[key];
+  return added;
+}
+
+/** One call of a handler, with its time limit and all that may escape from it. */
+class RunningCall implements CallScope, CallExtras {
+  readonly network: NetworkPolicy;
+  blocked?: string;
+  private verdict = UNVALIDATED;
+  private controller: AbortController | undefined;
+  private readonly yielded: unknown[] = [];
+  private readonly startedAt = performance.now();
+  private escape: { how: string; error: unknown } | undefined;
+  private outcome: Outcome | undefined;
+  private isOver = false;
+  private wake: (() => void) | undefined;
+
+  constructor(private readonly invocation: Invocation) {
+    const { remote } = invocation.subject;
+    this.network = remote && !remote.isInProcess ? 'any' : invocation.network;
+  }
+
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.isOver && this.outcome?.kind === 'timed-out') this.controller.abort();
+    return this.controller.signal;
+  }
+
+  onEscape(how: string, error: unknown): void {
+    if (this.escape || this.blocked || this.outcome?.kind === 'timed-out') return;
+    this.escape = { how, error };
+    this.wake?.();
+    if (!this.outcome) return;
+    this.markEscape(this.outcome);
+    this.invocation.onLateEscape(performance.now() - this.startedAt);
+  }
+
+  async finish(): Promise<Invoked> {
+    const { subject, args } = this.invocation;
+    let timer: NodeJS.Timeout | undefined;
+    const reply = await new Promise<RawReply | Outcome | typeof TIMED_OUT>((resolve, reject) => {
+      timer = setTimeout(resolve, subject.timeoutMs, TIMED_OUT);
+      // After an uncaught throw in a callback, the handler's promise may never settle.
+      this.wake = () => void setImmediate(resolve, { returned: undefined });
+      callScope.run(this, () => this.insideWorld()).then(resolve, reject);
+    }).finally(() => clearTimeout(timer));
+    this.isOver = true;
+    // A synchronous handler beats any timer, so the clock decides too.
+    const isLate = reply === TIMED_OUT || performance.now() - this.startedAt > subject.timeoutMs;
+    const outcome = (this.outcome = this.outcomeOf(isLate ? TIMED_OUT : reply, args));
+    if (outcome.kind === 'timed-out') callScope.run(this, () => this.controller?.abort());
+    else if (outcome.kind !== 'blocked') this.markEscape(outcome);
+    if (this.yielded.length > 0) outcome.extra = this.yielded.map((value) => capture(value).value);
+    const polluted = cleanPrototype();
+    if (polluted) outcome.polluted = polluted;
+    return { outcome, verdict: this.verdict };
+  }
+
+  private outcomeOf(reply: RawReply | Outcome | typeof TIMED_OUT, args: unknown): Outcome {
+    const { subject } = this.invocation;
+    if (this.blocked) {
+      const message = `it tried to connect to ${this.blocked}; mock that, or allow it with the network option`;
+      return new Outcome('blocked', undefined, { message });
+    }
+    if (reply === TIMED_OUT) return new Outcome('timed-out', undefined, { message: `no answer within ${subject.timeoutMs} ms` });
+    if (reply instanceof Outcome) return reply;
+    if ('thrown' in reply && isNamed(reply.thrown, 'SetupError')) throw reply.thrown;
+    if ('thrown' in reply && isNamed(reply.thrown, 'CouldNotCall')) {
+      return new Outcome('blocked', undefined, { message: reply.thrown.message, reached: false });
+    }
+    return classify(subject, reply, args);
+  }
+
+  private markEscape(outcome: Outcome): void {
+    if (!this.escape) return;
+    const { how, error } = this.escape;
+    outcome.kind = 'crashed';
+    outcome.crash = { kind: how, message: `${how}: ${messageOf(error)}` };
+    outcome.message ??= outcome.crash.message;
+  }
+
+  private async insideWorld(): Promise<RawReply | Outcome | typeof TIMED_OUT> {
+    const { around } = this.invocation;
+    if (!around) return this.parseAndRun();
+    let running: Promise<RawReply | Outcome | typeof TIMED_OUT> | undefined;
+    try {
+      // The hook sees the handler's own result or error, so that a transaction can roll back.
+      await around(async () => {
+        const reply = await (running = this.parseAndRun());
+        if (typeof reply === 'object' && 'thrown' in reply) throw reply.thrown;
+        return typeof reply === 'object' && 'returned' in reply ? reply.returned : undefined;
+      });
+    } catch (error) {
+      const reply = await running;
+      const isHandlers = typeof reply === 'object' && 'thrown' in reply;
+      if (!isHandlers) throw new SetupError(`The world's around hook threw: ${messageOf(error)}`, { cause: error });
+    }
+    if (!running) throw new SetupError("The world's around hook did not make the call that it was given.");
+    return running;
+  }
+
+  private async parseAndRun(): Promise<RawReply | Outcome | typeof TIMED_OUT> {
+    const { subject, instance, args, context, interruptible } = this.invocation;
+    // A schema built for this request may close over its context.
+    const isRebuilt = instance.input !== subject.input && subject.parse && '~standard' in Object(instance.input);
+    const pending = isRebuilt ? validateStandard(instance.input as StandardSchema, cloneValue(args)) : subject.validate(args);
+    const verdict = (this.verdict = pending instanceof Promise ? await pending : pending);
+    if (subject.parse && !verdict.valid) return rejection(verdict, args);
+    // The handler gets its own copy: it may change its arguments.
+    const input = cloneValue(subject.parse && verdict.valid ? verdict.value : args);
+    try {
+      const start = (): unknown => instance.run!(input, context, this);
+      const started = interruptible && !subject.remote ? withinTime(subject.timeoutMs, start) : start();
+      if (started === TIMED_OUT) return TIMED_OUT;
+      const returned: unknown = await started;
+      return { returned: isGenerator(returned) ? await this.drain(returned) : returned };
+    } catch (thrown) {
+      return { thrown };
+    }
+  }
+
+  private async drain(values: AsyncGenerator): Promise<unknown> {
+    const iterator = values[Symbol.asyncIterator]();
+    let last: unknown;
+    while (!this.isOver && performance.now() - this.startedAt <= this.invocation.subject.timeoutMs) {
+      const { done, value } = await iterator.next();
+      if (done) return value === undefined ? last : value;
+      if (this.yielded.length < MAX_YIELDS) this.yielded.push(value);
+      last = value;
+    }
+    iterator.return?.(undefined).catch(() => {});
+    return last;
+  }
+}
+
+function rejection({ issues, thrown }: Verdict & { valid: false }, args: unknown): Outcome {
+  const message = issues.map((issue) => `${fieldName(issue.path) || 'arguments'}: ${issue.message}`).join('; ');
+  // A transform or a refinement is the tool's own code, and can crash like the rest of it.
+  const crash = thrown === undefined ? undefined : crashInError(thrown, args);
+  if (crash) return new Outcome('crashed', thrown, { message, crash, wasThrown: true, reached: false });
+  return new Outcome('rejected', message, { message, reached: false });
+}
+
+export function invoke(invocation: Invocation): Promise<Invoked> {
+  return new RunningCall(invocation).finish();
+}

@@ -1,0 +1,37 @@
+import { leavesOf, valueAt, withValueAt, type Path } from '../../arbitraries/values.js';
+import type { Call } from '../case.js';
+import type { Step } from '../invariant.js';
+import { tokensOf, type Snapshot } from '../state/records.js';
+
+const valueCache = new WeakMap<object, Set<string>>();
+
+function holds(records: unknown, value: unknown): boolean {
+  if (typeof records !== 'object' || records === null) return false;
+  if (!valueCache.has(records)) valueCache.set(records, new Set(leavesOf(records).map((leaf) => String(leaf.value))));
+  return valueCache.get(records)!.has(String(value));
+}
+
+/** A value that its owner still has stands as it is. Otherwise the world has made new ids, and its place decides. */
+function inRecords(value: unknown, from: Path, states: Snapshot[]): unknown {
+  const owner = from.slice(0, from[0] === 'records' ? 2 : 1);
+  if (states.some((state) => holds(valueAt(state, owner), value))) return value;
+  return states.map((state) => valueAt(state, from)).find((found) => found !== undefined);
+}
+
+/**
+ * The call with today's values for its references. One that leads nowhere keeps the value it last had.
+ * `states` are the world as the case found it, and as it is now.
+ */
+export function resolved(call: Call, earlier: readonly Step[], states: Snapshot[]): Call {
+  if (!call.refs) return call;
+  let { args } = call;
+  for (const { at, call: index, from, token } of call.refs) {
+    const { kind, data } = earlier[index ?? -1]?.outcome ?? {};
+    const found = index === undefined ? inRecords(valueAt(args, at), from, states) : kind === 'ok' && valueAt(data, from);
+    const value = token === undefined || typeof found !== 'string' ? found : tokensOf(found)[token];
+    if (typeof value !== 'string' && typeof value !== 'number') continue;
+    const typed = typeof valueAt(args, at) === 'number' ? Number(value) : String(value);
+    if (!Number.isNaN(typed)) args = withValueAt(args, at, typed);
+  }
+  return { ...call, args };
+}

@@ -1,0 +1,198 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { caseKey, lastGroupStart, type Call, type Case } from '../case.js';
+import { SetupError } from '../errors.js';
+import type { Step } from '../invariant.js';
+import { Outcome } from '../outcome/outcome.js';
+import type { Snapshot } from '../state/records.js';
+import { deathKey, type Death, type RunEvent } from './events.js';
+import { invoke, type Invoked } from './invoke.js';
+import type { LiveWorld, Renewal } from './live-world.js';
+import type { NetworkPolicy } from './network-policy.js';
+import { resolved } from './references.js';
+import type { Prepared } from './subject.js';
+
+export interface RunOptions {
+  tenants?: readonly string[] | undefined;
+  /** Start from new state even if the present state looks untouched. */
+  fresh?: boolean;
+  /** Skip the protection against endless synchronous loops, for speed. */
+  hurried?: boolean;
+  /** How long to wait for a rejection that comes after the call has ended. */
+  settleMs?: number | undefined;
+}
+
+/** A case that has been run. */
+export interface Trace {
+  steps: Step[];
+  tenants: readonly string[];
+  before: Snapshot;
+  after: Snapshot;
+  emitted: unknown[];
+  resourcesOpened: number;
+}
+
+/** The world after a case's leading calls. Further cases with the same lead reuse it while it stays untouched. */
+export interface Stage {
+  steps: Step[];
+  /** Before the leading calls, and after them. */
+  initial: Snapshot;
+  state: Snapshot;
+}
+
+export interface SessionOptions {
+  network: NetworkPolicy;
+  deaths: readonly Death[];
+  onEvent: ((event: RunEvent) => void) | undefined;
+  /** Throws when the run is to end early. */
+  checkpoint(): void;
+}
+
+const CALLS_PER_TURN = 100;
+const RELEASE_WAIT_MS = 10;
+const HISTORY = 20;
+const MAX_LATE_ESCAPES = 1000;
+const MAX_RETRIES = 5;
+
+/** Runs cases, each on fresh state, renewing the world no more often than it must. */
+export class Session {
+  /** Cases from which something escaped after they had been judged. */
+  readonly lateEscapes: { calls: Case; afterMs: number }[] = [];
+  /** The latest cases since the world was last renewed. Any of them may have left unseen state behind. */
+  history: Case[] = [];
+  /** Set while a finding gets its last check: every renewal is then a restart. */
+  isThorough = false;
+  onStep: ((step: Step) => void) | undefined;
+  private stage: (Stage & { key: string; lead: Case }) | undefined;
+  private renewal: Renewal = 'reset';
+  private callsSinceTurn = 0;
+
+  constructor(
+    readonly world: LiveWorld,
+    private readonly toolNamed: (name: string) => Prepared,
+    private readonly options: SessionOptions,
+  ) {}
+
+  /** Takes over the state that was made to list the tools. */
+  async adopt(): Promise<void> {
+    const state = await this.world.snapshot();
+    this.stage = { key: '', lead: [], steps: [], initial: state, state };
+  }
+
+  async stageFor(lead: Case, options: RunOptions = {}): Promise<Stage> {
+    const { world } = this;
+    const tenants = options.tenants ?? world.traits.tenants;
+    const hasSameTenants = tenants === world.tenants || tenants.join('\0') === world.tenants.join('\0');
+    const usable = options.fresh || !hasSameTenants ? undefined : this.stage;
+    const isSameLead = usable?.lead.length === lead.length && lead.every((call, index) => call === usable.lead[index]);
+    const key = isSameLead ? usable.key : caseKey(lead);
+    if (usable?.key === key) return usable;
+    this.stage = undefined;
+    if (usable?.key !== '') {
+      await world.renew(tenants, (options.fresh || this.isThorough) && this.renewal === 'reset' ? 'restart' : this.renewal);
+      [this.renewal, this.history] = ['reset', []];
+    }
+    const initial = usable?.key === '' ? usable.state : await world.snapshot();
+    let state = initial;
+    const steps: Step[] = [];
+    while (steps.length < lead.length) {
+      const end = lead.findIndex((call, index) => index > steps.length && !call.parallel);
+      steps.push(...(await this.runGroup(lead.slice(0, end < 0 ? undefined : end), steps, [initial, state], options)));
+      if (lead[steps.length]?.refs || steps.length === lead.length) state = await world.snapshot();
+    }
+    const stage = { key, lead, steps, initial, state };
+    if (this.renewal === 'reset') this.stage = stage;
+    return stage;
+  }
+
+  async run(calls: Case, options: RunOptions = {}): Promise<Trace> {
+    const { world } = this;
+    const { exists } = world;
+    const { countsResources } = world.traits;
+    this.options.checkpoint();
+    const { steps: lead, initial, state: before } = await this.stageFor(calls.slice(0, lastGroupStart(calls)), options);
+    const emittedBefore = exists ? (await world.emitted()).length : 0;
+    const openBefore = countsResources ? await world.openResources() : 0;
+    const stage = this.stage;
+    this.stage = undefined;
+    const group = await this.runGroup(calls, lead, [initial, before], options);
+    if (options.settleMs !== undefined) await this.settle(group, options.settleMs);
+
+    const isStuck = this.renewal === 'rebuild';
+    const isReached = group.some(({ outcome }) => outcome.reached !== false);
+    const looks = exists && isReached && !isStuck;
+    // A release that the handler does not await is still a release.
+    if (looks && countsResources && (await world.openResources()) > openBefore) await sleep(RELEASE_WAIT_MS);
+    const resourcesOpened = looks && countsResources ? (await world.openResources()) - openBefore : 0;
+    const after = looks ? await world.snapshot() : before;
+    const emitted = looks ? (await world.emitted()).slice(emittedBefore) : [];
+    const isTouched = isStuck || after !== before || resourcesOpened !== 0 || group.some((step) => this.mayHaveWritten(step));
+    if (!isTouched) this.stage = stage;
+    if (isReached && this.history.push(calls) > HISTORY) this.history.shift();
+    return { steps: [...lead, ...group], tenants: world.tenants, before, after, emitted, resourcesOpened };
+  }
+
+  /** State that the snapshot does not show must not carry over either. */
+  private mayHaveWritten({ tool, outcome }: Step): boolean {
+    const { subject } = this.toolNamed(tool);
+    if (outcome.wasFatal) return true;
+    if (outcome.reached === false || !subject.mayWrite) return false;
+    return outcome.kind === 'ok' || !this.world.traits.showsState;
+  }
+
+  private async settle(group: Step[], limitMs: number): Promise<void> {
+    const deadline = performance.now() + limitMs;
+    do await sleep(1);
+    while (performance.now() < deadline && !group.some(({ outcome }) => outcome.crash));
+  }
+
+  /** Runs the calls that `earlier` does not cover yet, all at once. */
+  private async runGroup(calls: Case, earlier: Step[], states: Snapshot[], options: RunOptions): Promise<Step[]> {
+    // Handlers that never touch I/O would otherwise starve timers, signals and rejection tracking.
+    if (++this.callsSinceTurn >= CALLS_PER_TURN) this.callsSinceTurn = await nextTurn(0);
+    const group = calls.slice(earlier.length).map((call) => resolved(call, earlier, states));
+    const starters: (() => Promise<Step>)[] = [];
+    for (const call of group) starters.push(await this.prepareCall(call, calls, options));
+    const { onEvent } = this.options;
+    const timeoutMs = this.toolNamed(group[0]!.tool).subject.timeoutMs;
+    onEvent?.({ type: 'call-started', calls, timeoutMs });
+    const steps = starters.length === 1 ? [await starters[0]!()] : await Promise.all(starters.map((start) => start()));
+    onEvent?.({ type: 'call-finished' });
+    if (steps.some(({ outcome }) => outcome.kind === 'timed-out')) this.renewal = 'rebuild';
+    return steps;
+  }
+
+  private async prepareCall(call: Call, calls: Case, { hurried, settleMs }: RunOptions): Promise<() => Promise<Step>> {
+    const { subject } = this.toolNamed(call.tool);
+    const { context, tools } = await this.world.request(call.tenant);
+    const instance = tools.find(({ name }) => name === call.tool);
+    const { deaths, network } = this.options;
+    const death = deaths.length > 0 ? deaths.find(({ key }) => key === deathKey(calls)) : undefined;
+    if (instance && !instance.run) throw new SetupError(`Tool "${call.tool}" was built without a handler.`);
+    const onLateEscape = (afterMs: number): void => {
+      if (settleMs === undefined && this.lateEscapes.length < MAX_LATE_ESCAPES) this.lateEscapes.push({ calls, afterMs });
+    };
+    const attempt = async (retriesLeft: number): Promise<Invoked> => {
+      if (death || !instance) return { outcome: outcomeWithoutCall(death), verdict: await subject.validate(call.args) };
+      const around = this.world.around(context);
+      const invoked = await invoke({ subject, instance, args: call.args, context, around, network, interruptible: !hurried, onLateEscape });
+      if (!invoked.outcome.shouldRetry || retriesLeft === 0) return invoked;
+      this.options.checkpoint();
+      await subject.remote?.ready?.(context);
+      return attempt(retriesLeft - 1);
+    };
+    await subject.remote?.ready?.(context);
+    return async () => {
+      const step = { ...call, ...(await attempt(MAX_RETRIES)) };
+      this.onStep?.(step);
+      return step;
+    };
+  }
+}
+
+/** For a call that is known to kill the process, or a tool that this tenant's request was not given. */
+function outcomeWithoutCall(death: Death | undefined): Outcome {
+  if (!death) return new Outcome('blocked', undefined, { message: 'this tenant is not given the tool', reached: false });
+  const { message, hung } = death;
+  if (hung) return new Outcome('timed-out', undefined, { message, wasFatal: true });
+  return new Outcome('crashed', undefined, { message, wasFatal: true, crash: { kind: 'dead process', message } });
+}

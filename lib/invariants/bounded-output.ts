@@ -1,0 +1,26 @@
+import { defineInvariant } from '../invariant.js';
+import { capture } from '../outcome/capture.js';
+import { stringsIn } from '../outcome/crashes.js';
+
+/** About 12,000 tokens. */
+const DEFAULT_MAX_CHARS = 50_000;
+const HTML_PAGE = /^\s*(?:<!doctype html|<html[\s>])/i;
+/** A tool may repeat a long argument a few times without being at fault. */
+const ECHOES = 6;
+
+export const boundedOutput = defineInvariant({
+  name: 'bounded-output',
+  advice: 'Page or cut the result, and say that there is more.',
+  check({ tool, outcome, steps }) {
+    const limit = tool.maxOutputChars ?? DEFAULT_MAX_CHARS;
+    if (outcome.size > limit) {
+      const sent = capture(steps.map(({ args }) => args)).size;
+      const severity = tool.maxOutputChars === undefined ? 'warning' : 'error';
+      if (sent < 500 || outcome.size - sent * ECHOES > limit) {
+        return { message: `Returned about ${outcome.size} characters; the limit is ${limit}.`, kind: 'size', severity };
+      }
+    }
+    const isPage = outcome.size > 30 && outcome.text.includes('<') && stringsIn(outcome.data).some((text) => HTML_PAGE.test(text.slice(0, 200)));
+    return isPage && { message: 'Returned a raw HTML page.', kind: 'html', severity: 'warning', advice: 'Extract the text that the model needs.' };
+  },
+});

@@ -1,0 +1,27 @@
+import { valueAt } from '../../../arbitraries/values.js';
+import { checkOptions, is } from '../../check-options.js';
+import { defineInvariant, notJudged, type Invariant } from '../../invariant.js';
+
+export interface ErrorCodesOptions {
+  codes: readonly (string | number)[];
+  /** Reads the code from what was thrown or returned. Default: `code`, `error.code`, or `error` itself. */
+  codeOf?(error: never): unknown;
+  name?: string;
+}
+
+const usualCode = (error: unknown): unknown => valueAt(error, ['code']) ?? valueAt(error, ['error', 'code']) ?? valueAt(error, ['error']);
+
+/** Every failure of the handler carries one of a fixed set of codes. */
+export function errorCodes(options: ErrorCodesOptions): Invariant {
+  checkOptions('errorCodes', options, { codes: is.list, codeOf: is.function, name: is.name }, ['codes']);
+  return defineInvariant({
+    name: options.name ?? 'error-codes',
+    advice: `Map every failure to one of: ${options.codes.join(', ')}.`,
+    check({ outcome }) {
+      if (!outcome.isRefusal || outcome.reached === false) return notJudged('no call failed');
+      const code = (options.codeOf ?? usualCode)(outcome.data as never);
+      if (options.codes.includes(code as string)) return undefined;
+      return code === undefined ? { message: 'Failed without an error code.', kind: 'no code' } : { message: `Failed with the unlisted code ${JSON.stringify(code)}.`, kind: 'unlisted' };
+    },
+  });
+}

@@ -1,0 +1,27 @@
+import { isPlainObject } from '../../arbitraries/values.js';
+import { PHRASES } from '../data/phrases.js';
+import { defineInvariant, notJudged } from '../invariant.js';
+import { withoutEcho } from '../outcome/crashes.js';
+import { textOf } from '../outcome/outcome.js';
+import type { Change } from '../state/changes.js';
+import { describeChange, mainEffectsOf } from './support/compare.js';
+import { needsState } from './support/needs.js';
+
+function recordsTheAttempt({ after }: Change, args: unknown): boolean {
+  const says = PHRASES.failedAttempt.test(withoutEcho(textOf(after), args).replaceAll('_', ' '));
+  return says || (isPlainObject(after) && (after.ok === false || after.success === false));
+}
+
+/** A model that is told "failed" will try again, so nothing may have happened. */
+export const failureChangesNothing = defineInvariant({
+  name: 'failure-changes-nothing',
+  advice: 'Check everything before the first write, or do the writes in one transaction.',
+  appliesTo: (_, world) => needsState(world),
+  check(observation) {
+    const { outcome, group, args } = observation;
+    if (group.length > 1 || (!outcome.isRefusal && outcome.kind !== 'crashed')) return notJudged('no call failed');
+    const change = mainEffectsOf(observation).find((each) => !recordsTheAttempt(each, args));
+    const admitsIt = /\bpartial|\b\d+ of \d+\b|succeeded/i.test(outcome.text) || outcome.isDressedAsSuccess;
+    return change && { message: `Reported a failure, yet ${describeChange(change)}.`, severity: admitsIt ? 'warning' : 'error' };
+  },
+});

@@ -1,0 +1,21 @@
+import { isJsonValue, isPlainObject } from '../../arbitraries/values.js';
+import { defineInvariant } from '../invariant.js';
+
+/** Errors are ones that the tool meant: no accidental TypeError, raw SQL error or dead process. */
+export const neverCrashes = defineInvariant({
+  name: 'never-crashes',
+  advice: 'Check the input before you use it, and answer with an error that the model can act on.',
+  check({ tool, group, steps }) {
+    const { outcome, args, verdict } = group.find((step) => step.outcome.kind === 'crashed') ?? {};
+    if (!outcome?.crash) return undefined;
+    const { kind, message, isDataRange } = outcome.crash;
+    // A model's client sends JSON, and a function-calling API always hands over an object.
+    const isSendable = steps.every((step) => step.verdict.valid || isJsonValue(step.args ?? null));
+    const lacksArguments = !tool.remote && !verdict?.valid && !isPlainObject(args);
+    return {
+      message: `Crashed with ${message}`,
+      kind: lacksArguments ? 'no arguments' : kind,
+      severity: isDataRange || !isSendable || lacksArguments ? 'warning' : 'error',
+    };
+  },
+});

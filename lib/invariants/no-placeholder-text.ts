@@ -1,0 +1,54 @@
+import { fieldName, isJsonValue, leavesOf } from '../../arbitraries/values.js';
+import { PHRASES } from '../data/phrases.js';
+import { defineInvariant, type Observation, type Violation } from '../invariant.js';
+import { stringsIn } from '../outcome/crashes.js';
+import { effectsOf } from './support/compare.js';
+
+const PLACEHOLDER = /(?<![\w.-])(?:undefined|null|None|NaN|Invalid Date)(?![\w])|\[object Object\]/g;
+const ANY_PLACEHOLDER = new RegExp(PLACEHOLDER.source);
+/** Longer text is a document, where such words occur for their own reasons. */
+const MAX_LENGTH = 5000;
+
+/** The word is JSON, code or ordinary prose here. */
+function isMeant(text: string, word: string, at: number, { tool }: Observation): boolean {
+  const [before, after] = [text.slice(Math.max(0, at - 30), at), text.slice(at + word.length, at + word.length + 12)];
+  if (/["']:\s*$|[=!]=\s*$|`$/.test(before) || text.includes('```')) return true;
+  if ((word === 'null' || word === 'None') && (/^ [a-z]/.test(after) || /(?:[[,]\s*|\b(?:not|non|or|a|be|is|NOT|IS)[ -])$/.test(before))) return true;
+  const phrase = `${/\S*\s?$/.exec(before)![0]}${word}`;
+  return (phrase !== word && `${tool.source} ${tool.description}`.includes(phrase)) || new RegExp(`["'\`]${word.replace(/[[\]]/g, '\\$&')}["'\`.]`).test(tool.source.replace(/typeof [^;]{0,40}?["']undefined["']/g, ''));
+}
+
+function placeholderIn(text: unknown, observation: Observation): string | undefined {
+  if (typeof text !== 'string' || text.length > MAX_LENGTH || !ANY_PLACEHOLDER.test(text)) return undefined;
+  const given = stringsIn([observation.steps.map(({ args }) => args), observation.before]).join('\n').toLowerCase();
+  return [...text.matchAll(PLACEHOLDER)].find(({ 0: word, index }) => !given.includes(word.toLowerCase()) && !isMeant(text, word, index, observation))?.[0];
+}
+
+/** Text such as "undefined" is what is left when a missing value is turned into a string. */
+export const noPlaceholderText = defineInvariant({
+  name: 'no-placeholder-text',
+  advice: 'Handle the absent or invalid value before it is turned into text.',
+  check(observation) {
+    const { outcome, steps, tool } = observation;
+    const violation = (how: string, word: string, path: string): Violation[] => {
+      if (!steps.every(({ args, verdict }) => verdict.valid || isJsonValue(args))) return [];
+      // In JavaScript only an author writes "None", and text about invalid input is that input's fault first.
+      const isArguable = (word === 'None' && how !== 'Stored' && !tool.remote) || !steps.every(({ verdict }) => verdict.valid);
+      return [{ message: `${how} the text "${word}"${path && ` in ${path}`}, which the caller did not send.`, kind: how, path, severity: isArguable ? 'warning' : 'error' }];
+    };
+    const stored = effectsOf(observation).flatMap(({ after, slot }) =>
+      leavesOf(after).flatMap(({ path, value }) => {
+        const word = placeholderIn(value, observation);
+        return word ? violation('Stored', word, fieldName([slot.replace(/^records\.[^.[]*/, 'records'), ...path])) : [];
+      }),
+    );
+    if (stored.length > 0) return stored;
+    // A validation message may name what it received, and a crash is reported as one.
+    const isJudged = outcome.kind === 'ok' || (outcome.isRefusal && observation.verdict.valid && !PHRASES.validation.test(outcome.text) && !/received|\bgot\b/.test(outcome.text));
+    if (!isJudged || !ANY_PLACEHOLDER.test(outcome.text)) return undefined;
+    return leavesOf(outcome.data).flatMap(({ path, value }) => {
+      const word = placeholderIn(value, observation);
+      return word ? violation('Returned', word, fieldName(path)) : [];
+    });
+  },
+});

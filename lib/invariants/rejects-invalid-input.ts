@@ -1,0 +1,92 @@
+import type { Issue } from '../../arbitraries/schema/types.js';
+import { fieldName, isJsonValue, valueAt, withValueAt, wordsOf } from '../../arbitraries/values.js';
+import { withLastArgs } from '../case.js';
+import { FIELD_WORDS } from '../data/names.js';
+import { defineInvariant, notJudged, type InputField, type Judgement, type Observation, type Subject, type Violation } from '../invariant.js';
+import { isEmptyAnswer } from '../outcome/answers.js';
+import { stringsIn } from '../outcome/crashes.js';
+import { isNamedLikeWrite } from '../roles.js';
+import { NONSENSE, vary } from '../variations.js';
+import { lastingDifferences, mainEffectsOf, replyAndState } from './support/compare.js';
+import { sentFor } from './support/needs.js';
+import { fallbackReadings, losslessReadings } from './support/readings.js';
+
+const EXTRA_KEY = /^(?:additionalProperties|unrecognized_keys|unevaluatedProperties)$/;
+const WRONG_TYPE = /^(?:type|invalid_type|required|anyOf|invalid_union)$/;
+const DECLARED_FALLBACK = /clamp|capped|truncat|falls? back|rounded|ignored|otherwise|treated as/i;
+
+const enumLikeFields = (tool: Subject): InputField[] =>
+  tool.fields.filter(({ type, choices, name }) => type === 'string' && !choices && FIELD_WORDS.enumLike.test(wordsOf(name).join(' ')));
+
+const flipped = (field: string): Violation => ({
+  message: `Took the text "false" in "${field}" to mean true.`,
+  kind: 'coerced',
+  path: field,
+  advice: 'Read "true" and "false" by their meaning, or reject them.',
+});
+
+/** Whether the call did just what one of these other calls does. An echo of the odd value is no difference. */
+async function actsLike(observation: Observation, readings: unknown[]): Promise<boolean> {
+  for (const args of readings) {
+    if (!(await observation.tool.validate(args)).valid) continue;
+    const other = await observation.rerun(withLastArgs(observation.calls, args));
+    const found = await lastingDifferences(observation, other, replyAndState);
+    const isSameValue = (a: unknown, b: unknown): boolean => String(a ?? '') === String(b ?? '') && typeof a !== 'object';
+    if (found.every(({ before, after, slot }) => isSameValue(before, after) || (!slot.startsWith('state') && (before == null || after == null) && typeof (before ?? after) !== 'object'))) return true;
+  }
+  return false;
+}
+
+async function judgeAccepted(observation: Observation, issue: Issue): Promise<Judgement> {
+  const { tool, args, survey, outcome } = observation;
+  const name = fieldName(issue.path);
+  const field = tool.fields.find((each) => each.name === name);
+  const value = valueAt(args, issue.path);
+  const changedState = mainEffectsOf(observation).length > 0 || observation.emitted.length > 0;
+  const isBlindWrite = !survey.world.showsState && (tool.effect === 'write' || (!tool.effect && isNamedLikeWrite(tool.name)));
+  const lossless = losslessReadings(args, issue.path, field);
+  if (value === 'false' && field?.type === 'boolean') {
+    return !(await actsLike(observation, lossless)) && (await actsLike(observation, [withValueAt(args, issue.path, true)])) && flipped(name);
+  }
+  if (!changedState && (survey.world.showsState && tool.mayWrite ? tool.effect === 'write' || isNamedLikeWrite(tool.name) : isEmptyAnswer(outcome))) return undefined;
+  if (observation.isReported('acted on', name) || (await actsLike(observation, lossless))) return undefined;
+  const fallsBack = await actsLike(observation, fallbackReadings(args, issue.path, field));
+  if (fallsBack && (!(changedState || isBlindWrite) || !field?.isRequired || DECLARED_FALLBACK.test(`${field.description} ${tool.description}`))) return undefined;
+  // A format is a note rather than a rule in JSON Schema, and a read that shrugs at a wrong type harms nobody.
+  const isArguable = issue.code === 'format' || (!changedState && !isBlindWrite && WRONG_TYPE.test(issue.code ?? ''));
+  return {
+    message: `Acted on input that its schema forbids: ${name ? `"${name}"` : 'the arguments'} ${issue.code === 'required' ? 'is missing' : issue.message}.`,
+    kind: 'acted on',
+    path: name,
+    severity: isArguable ? 'warning' : 'error',
+  };
+}
+
+function judgeValid(observation: Observation): Judgement {
+  const { tool, verdict, isOwnCase, after } = observation;
+  const parsedValue = tool.parse && verdict.valid ? verdict.value : undefined;
+  const coerced = tool.fields.find((field) => field.type === 'boolean' && !field.hasFallback && sentFor(observation, field) === 'false' && valueAt(parsedValue, field.path) === true);
+  if (coerced) return flipped(coerced.name);
+  const field = isOwnCase ? enumLikeFields(tool).find((each) => sentFor(observation, each) === NONSENSE) : undefined;
+  if (!field || !stringsIn(after).includes(NONSENSE)) return notJudged('no input is invalid for its schema');
+  return { message: `Stored a nonsense word as "${field.name}".`, kind: 'any text', path: field.name, severity: 'warning', advice: 'Declare the allowed values as an enum.' };
+}
+
+export const rejectsInvalidInput = defineInvariant({
+  name: 'rejects-invalid-input',
+  advice: 'Validate the arguments against the schema before you act on them.',
+  async cases({ tool, baseCases }) {
+    const [base] = await baseCases();
+    return tool.mayWrite ? enumLikeFields(tool).map((field) => vary(base!, field, { value: NONSENSE })) : [];
+  },
+  check(observation) {
+    const { verdict, outcome, args, group } = observation;
+    if (verdict.valid) return outcome.kind === 'ok' ? judgeValid(observation) : notJudged('');
+    if (outcome.kind !== 'ok') return outcome.isRefusal ? undefined : notJudged('');
+    const issues = verdict.issues.filter(({ code }) => !EXTRA_KEY.test(code ?? ''));
+    const issue = issues.find(({ path }) => path.length === Math.min(...issues.map((each) => each.path.length)));
+    // With two mistakes in one call, there is no telling which of them the tool acted on.
+    const isSingle = issues.every(({ path }) => issue?.path.every((step, index) => path[index] === step));
+    return issue && isSingle && group.length === 1 && isJsonValue(args) && args !== null ? judgeAccepted(observation, issue) : notJudged('');
+  },
+});

@@ -1,0 +1,26 @@
+import { defineInvariant, type Judgement, type Observation } from '../invariant.js';
+
+/** A pool that opens a connection on first use does not open another on each repeat. */
+async function judgeLeak(observation: Observation, kind: string): Promise<Judgement> {
+  const { calls, outcome, steps } = observation;
+  const last = calls.at(-1)!;
+  const repeated = await observation.rerun([...calls, last, last]);
+  // A write that cannot be repeated is judged after a call that will have warmed any pool.
+  const [base] = await observation.survey.baseCases();
+  const isRepeatable = repeated.outcome.kind === outcome.kind || steps.length > 1;
+  const leaks = repeated.resourcesOpened > 0 || (!isRepeatable && (await observation.rerun([...base!, last])).resourcesOpened > 0);
+  return leaks && { message: `A ${kind} call left a connection or handle open.`, kind };
+}
+
+export const releasesResources = defineInvariant({
+  name: 'releases-resources',
+  advice: 'Release it in a `finally` block.',
+  appliesTo: (_, world) => world.countsResources || 'it needs a world with `openResources`',
+  check(observation) {
+    if (observation.resourcesOpened <= 0 || observation.group.length > 1) return undefined;
+    const kind = observation.outcome.kind === 'ok' ? 'successful' : 'failing';
+    const tried = observation.remember(kind, () => ({ count: 0 }));
+    if (observation.isReported(kind) || (!observation.isOwnCase && tried.count++ > 30)) return undefined;
+    return judgeLeak(observation, kind);
+  },
+});

@@ -1,0 +1,49 @@
+import { fingerprint, leavesOf, type PlainObject } from '../../../arbitraries/values.js';
+import { textOf } from '../../outcome/outcome.js';
+import { isRecentTime, rowsIn, type Snapshot } from '../../state/records.js';
+
+/** A value that only another tenant's records hold. */
+export interface ForeignValue {
+  owner: string;
+  text: string;
+  row: PlainObject;
+  /** Hardly a word that a tool would use by itself, as it might use "overdue". */
+  isUnmistakable: boolean;
+}
+
+const MIN_LENGTH = 4;
+const cache = new WeakMap<Snapshot, Map<string, ForeignValue[]>>();
+
+function collect(state: Snapshot, caller: string): ForeignValue[] {
+  const own = textOf(state.records[caller]).toLowerCase();
+  const ownRows = new Set(rowsIn(state.records[caller]).map(({ fields }) => fingerprint(fields)));
+  const seen = new Set<string>();
+  return Object.entries(state.records).flatMap(([owner, records]) => {
+    const rows = owner === caller ? [] : rowsIn(records).filter(({ fields }) => !ownRows.has(fingerprint(fields)));
+    const loose = owner !== caller && rows.length === 0 ? [{ fields: { records } }] : [];
+    return [...rows, ...loose].flatMap(({ fields: row }) =>
+      leavesOf(row).flatMap(({ value }): ForeignValue[] => {
+        const isCandidate = typeof value === 'string' || typeof value === 'number';
+        const text = String(value).trim().slice(0, 60);
+        if (!isCandidate || text.length < MIN_LENGTH || own.includes(text.toLowerCase()) || isRecentTime(value)) return [];
+        const isUnmistakable = typeof value === 'string' && text.length >= 6 && /\w[ @]\w|[a-z].*\d|\d.*[a-z]/i.test(text);
+        return seen.size < seen.add(text).size ? [{ owner, text, row, isUnmistakable }] : [];
+      }),
+    );
+  });
+}
+
+export function foreignValues(state: Snapshot, caller: string): ForeignValue[] {
+  const byCaller = cache.get(state) ?? new Map<string, ForeignValue[]>();
+  if (!byCaller.has(caller)) cache.set(state, byCaller.set(caller, collect(state, caller)));
+  return byCaller.get(caller)!;
+}
+
+/** As a whole token: 5000 is not in 15000, nor "open" in "opened". */
+export function mentions(text: string, value: string): boolean {
+  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
+    const isOpenEnded = value.length >= 60;
+    if (!/[\p{L}\p{N}]|^\d\.$/u.test(text[at - 1] ?? '') && (isOpenEnded || !/[\p{L}\p{N}]/u.test(text[at + value.length] ?? ''))) return true;
+  }
+  return false;
+}

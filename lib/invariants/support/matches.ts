@@ -1,0 +1,42 @@
+import { distinct, fingerprint, isPlainObject } from '../../../arbitraries/values.js';
+import type { Observation } from '../../invariant.js';
+import { listsIn } from '../../outcome/answers.js';
+import { stringsIn } from '../../outcome/crashes.js';
+
+/** One thing that an answer shows: an item of a list, or a line of text. */
+export interface Shown {
+  key: string;
+  text: string;
+}
+
+const RANKING_KEYS = /score|rank|relevance|similarity|distance|snippet|highlight|match|position|index/i;
+
+function itemKey(item: unknown): string {
+  return fingerprint(isPlainObject(item) ? Object.entries(item).filter(([key]) => !RANKING_KEYS.test(key)) : item);
+}
+
+function linesOf(text: string): Shown[] {
+  return text
+    .slice(0, 50_000)
+    .split(/\n|[,;:|] /)
+    .map((part) => part.replace(/^\W*\d+[.)]\s/, '').replace(/^\W+|\W+$/g, '') || part.trim())
+    .filter((part) => /\p{L}/u.test(part))
+    .map((part) => ({ key: part, text: part }));
+}
+
+/** What a successful answer shows, in a form that is the same for the same record whatever the query was. */
+export function shownBy({ outcome }: Pick<Observation, 'outcome'>): Shown[] {
+  const { data } = outcome;
+  if (outcome.kind !== 'ok' || data == null) return [];
+  if (typeof data !== 'object') return linesOf(String(data));
+  const lists = 'id' in data ? [] : listsIn(data);
+  if (lists.length === 0) return stringsIn(data).flatMap(linesOf);
+  return lists.flatMap(({ key, items }) => items.slice(0, 500).map((item) => ({ key: key + itemKey(item), text: stringsIn(item).join('\n') })));
+}
+
+/** Queries that should find one of these things again. */
+export function wordsIn(shown: Shown[]): string[] {
+  const wordsOf = ({ text }: Shown): string[] => (text.match(/[\p{L}][\p{L}\p{N}]{2,}|\p{Script=Han}+/gu) ?? []).slice(0, 6);
+  const sample = [...shown.slice(0, 4), ...shown.slice(-2)];
+  return distinct([...sample.flatMap(wordsOf), ...sample.flatMap(({ text }) => text.split('\n').slice(0, 3)), 'e']).filter((word) => word.trim());
+}

@@ -1,0 +1,72 @@
+import { checkOptions, is, type Rule } from '../check-options.js';
+import type { FuzzOptions } from '../options.js';
+import { SETTING_RULES, type ToolSettings } from '../tool.js';
+import type { InProcessServer } from './memory-transport.js';
+
+/** What sets one tenant apart from another. */
+export interface Credentials {
+  env?: Readonly<Record<string, string>> | undefined;
+  headers?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface McpOptions extends Credentials {
+  /** One of `command`, `url` and `server` says where the server is. */
+  command?: string | undefined;
+  args?: readonly string[] | undefined;
+  cwd?: string | undefined;
+  url?: string | undefined;
+  /** An `McpServer` of SDK v1 or v2. Pass a function that builds one, and each case gets a new one. */
+  server?: InProcessServer | ((tenant: string | undefined) => InProcessServer | Promise<InProcessServer>) | undefined;
+  /** Also call the tools that are not marked read-only. */
+  writes?: boolean | undefined;
+  /** Run the command in a scratch folder: an empty one, or a copy of this template. */
+  sandbox?: boolean | string | undefined;
+  /** Calls a second, at most. */
+  rate?: number | undefined;
+  startTimeoutMs?: number | undefined;
+  tenants?: Readonly<Record<string, Credentials>> | undefined;
+  /** Examples, roles, skips and the like, by tool name. */
+  tools?: Readonly<Record<string, ToolSettings>> | undefined;
+  /** Tools that are never called, not even to read the state. */
+  exclude?: readonly string[] | undefined;
+}
+
+/** What `toolshake mcp --config` reads from a module's default export. */
+export interface McpConfig extends McpOptions {
+  options?: FuzzOptions | undefined;
+}
+
+const strings: Rule = ['an object of strings', (value) => is.object[1](value) && Object.values(value).every((each) => typeof each === 'string')];
+const CREDENTIAL_RULES = { env: strings, headers: strings };
+const RULES: Record<keyof McpConfig, Rule> = {
+  ...CREDENTIAL_RULES,
+  command: is.name,
+  args: is.names,
+  cwd: is.name,
+  url: ['an http or https URL', (url) => typeof url === 'string' && /^https?:\/\//.test(url) && URL.canParse(url)],
+  server: ['an McpServer, or a function that builds one', (server) => typeof server === 'function' || typeof Object(server).connect === 'function'],
+  writes: is.flag,
+  sandbox: ['true or the path of a template folder', (value) => is.flag[1](value) || is.name[1](value)],
+  rate: is.positive,
+  startTimeoutMs: is.positive,
+  tenants: is.object,
+  tools: is.object,
+  exclude: is.names,
+  options: is.object,
+};
+
+export function defineMcpConfig(config: McpConfig): McpConfig {
+  checkOptions('The MCP configuration', config, RULES);
+  for (const [name, settings] of Object.entries(config.tools ?? {})) checkOptions(`Tool "${name}"`, settings, SETTING_RULES);
+  for (const [name, credentials] of Object.entries(config.tenants ?? {})) checkOptions(`Tenant "${name}"`, credentials, CREDENTIAL_RULES);
+  return config;
+}
+
+/** The values that must not appear in a report. */
+export function secretsOf({ env, headers, tenants = {}, url }: McpOptions): string[] {
+  const values = [{ env, headers }, ...Object.values(tenants)].flatMap((each) => Object.values({ ...each.env, ...each.headers }));
+  const inUrl = url === undefined ? [] : [new URL(url).password, ...new URL(url).searchParams.values()];
+  const secrets = [...values, ...values.map((value) => value.replace(/^\w+ /, '')), ...inUrl];
+  // A tenant's name is in every finding anyway.
+  return secrets.filter((secret) => !Object.hasOwn(tenants, secret) && secret !== '{sandbox}');
+}

@@ -1,0 +1,135 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, ProtocolError, type Transport } from '@modelcontextprotocol/client';
+import { isNamed, messageOf, SetupError } from '../errors.js';
+import { VERSION } from '../versions.js';
+import { httpTransport, type HttpRefusal } from './http-transport.js';
+import { SERVER_LIMITS } from './limits.js';
+import { memoryTransport, type InProcessServer } from './memory-transport.js';
+import { StdioTransport, type Launch } from './stdio-transport.js';
+
+export type Endpoint =
+  | { launch: () => Launch }
+  | { url: string; headers: Record<string, string> }
+  | { server: () => InProcessServer | Promise<InProcessServer> };
+
+/** The client's own result schemas throw on one bad tool or one bad field, and so would hide the rest. */
+const ANY_RESULT = { '~standard': { version: 1, vendor: 'toolshake', validate: (value: unknown) => ({ value }) } } as const;
+const NO_TIMEOUT = 2 ** 31 - 1;
+const START_RETRIES = 3;
+
+/** Spaces out the calls of all connections to one server. */
+export class Pace {
+  private nextAt = 0;
+
+  constructor(private readonly callsPerSecond = Infinity) {}
+
+  pause(ms: number): void {
+    this.nextAt = Math.max(this.nextAt, performance.now() + ms);
+  }
+
+  async turn(): Promise<void> {
+    const now = performance.now();
+    const at = Math.max(now, this.nextAt);
+    this.nextAt = at + 1000 / this.callsPerSecond;
+    if (at > now) await sleep(Math.ceil(at - now));
+  }
+}
+
+/** One client of one server. It starts, or starts again, whenever it is needed. */
+export class Connection {
+  /** The first thing that the server wrote to stdout which was no message, and the latest. */
+  firstStray: string | undefined;
+  latestStray: string | undefined;
+  /** Told when the server goes away unasked. */
+  onDeath: ((cause: string) => void) | undefined;
+  private client: Client | undefined;
+  private transport: Transport | undefined;
+  private failure: string | undefined;
+  private startError: SetupError | undefined;
+  private isModern = false;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    readonly pace: Pace,
+    readonly startMs: number,
+  ) {}
+
+  get stderr(): string {
+    return this.transport instanceof StdioTransport ? this.transport.stderr : '';
+  }
+
+  /** Why the server is gone, if it is. */
+  get death(): string | undefined {
+    return this.transport instanceof StdioTransport ? this.transport.death : this.failure;
+  }
+
+  /** A server that would not start is not tried again until `stop` has been called. */
+  async start(): Promise<void> {
+    if (this.startError) throw this.startError;
+    for (let attempt = 0; !this.client; attempt++) {
+      try {
+        await this.connect();
+      } catch (error) {
+        const { death, stderr } = this;
+        await this.stop();
+        const pause = isNamed(error, 'HttpRefusal') && (error as HttpRefusal).status === 429 ? (error as HttpRefusal).retryAfterMs : Infinity;
+        // The stateless revision is asked for only when the older handshake is refused: probing costs a start.
+        const mayBeModern = !this.isModern && (ProtocolError.isInstance(error) || (error as { status?: number }).status === 400);
+        if (mayBeModern) this.isModern = true;
+        else if (attempt < START_RETRIES && pause <= SERVER_LIMITS.retryAfterMs) await sleep(pause);
+        else throw (this.startError = this.whyNotStarted(error, death, stderr));
+      }
+    }
+  }
+
+  async stop(): Promise<void> {
+    const { transport } = this;
+    this.client = this.startError = undefined;
+    await transport?.close().catch(() => {});
+  }
+
+  async request(method: string, params: Record<string, unknown>, limit: AbortSignal | number): Promise<unknown> {
+    if (!this.client) throw this.startError ?? new Error('The connection is closed.');
+    const options = typeof limit === 'number' ? { timeout: limit } : { signal: limit, timeout: NO_TIMEOUT };
+    return this.client.request({ method, params }, ANY_RESULT, options);
+  }
+
+  private async connect(): Promise<void> {
+    const { endpoint, startMs } = this;
+    this.failure = undefined;
+    const onStray = (text: string): void => {
+      this.firstStray ??= text;
+      this.latestStray = text;
+    };
+    const onTooLarge = (cause: string): void => {
+      this.failure = cause;
+      void this.stop();
+    };
+    const transport = (this.transport =
+      'launch' in endpoint
+        ? new StdioTransport(endpoint.launch(), onStray)
+        : 'url' in endpoint
+          ? httpTransport(endpoint.url, endpoint.headers, onTooLarge)
+          : await memoryTransport(await endpoint.server()));
+    const versionNegotiation = { mode: this.isModern ? 'auto' : 'legacy', probe: { timeoutMs: startMs } } as const;
+    const client = new Client({ name: 'toolshake', version: VERSION }, { versionNegotiation });
+    await client.connect(transport, { timeout: startMs });
+    this.latestStray = undefined;
+    this.client = client;
+    client.onclose = () => {
+      if (this.client !== client) return;
+      this.client = undefined;
+      if (this.death) this.onDeath?.(this.death);
+    };
+  }
+
+  private whyNotStarted(error: unknown, death: string | undefined, stderr: string): SetupError {
+    const isSilent = (error as { code?: unknown }).code === 'REQUEST_TIMEOUT';
+    const detail = (error as Error).cause ? ` (${messageOf((error as Error).cause)})` : '';
+    const cause = death ?? (isSilent ? `it gave no answer within ${this.startMs / 1000} s` : messageOf(error).slice(0, 300) + detail);
+    // A stack trace of the server's is no help in a one-paragraph message.
+    const lines = stderr.split('\n').filter((line) => line.trim() && !/^\s+at |^Node\.js v/.test(line));
+    const tail = lines.length > 0 ? `\nThe end of its stderr:\n${lines.slice(-8).map((line) => `  ${line.slice(0, 300)}`).join('\n')}` : '';
+    return new SetupError(`Could not ${'url' in this.endpoint ? 'reach' : 'start'} the server: ${cause}.${tail}`);
+  }
+}

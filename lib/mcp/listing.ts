@@ -1,0 +1,72 @@
+import { ProtocolError } from '@modelcontextprotocol/client';
+import { readSchema } from '../../arbitraries/schema/read-schema.js';
+import { isPlainObject, type PlainObject } from '../../arbitraries/values.js';
+import { messageOf, SetupError } from '../errors.js';
+import type { Connection } from './connection.js';
+import { SERVER_LIMITS } from './limits.js';
+
+export interface Definition {
+  name: string;
+  description: string;
+  inputSchema: PlainObject;
+  outputSchema: PlainObject | undefined;
+  annotations: PlainObject;
+  needsTask: boolean;
+  defect: string | undefined;
+}
+
+const METHOD_NOT_FOUND = -32601;
+
+function schemaDefect(schema: unknown, key: string): string | undefined {
+  if (!isPlainObject(schema)) return `${key} is not an object.`;
+  if (key === 'inputSchema' && schema.type !== 'object') return `${key} lacks type: "object", so clients refuse it.`;
+  try {
+    readSchema(schema).validate({});
+    return undefined;
+  } catch (error) {
+    // A remote reference, a huge schema or a Python pattern is beyond toolshake, not wrong.
+    return /never fetched|parts|nests deeper|in JavaScript/.test(messageOf(error)) ? undefined : `${key}: ${messageOf(error)}`;
+  }
+}
+
+function definitionOf(entry: unknown, index: number, all: unknown[]): Definition {
+  const { name, description, inputSchema, outputSchema, annotations, execution } = Object(entry) as PlainObject;
+  const hasName = typeof name === 'string' && name !== '';
+  const isRepeat = hasName && all.findIndex((other) => Object(other).name === name) < index;
+  const nameDefect = !hasName ? 'it has no name.' : isRepeat ? `another tool is named "${name}" too.` : undefined;
+  return {
+    name: hasName && !isRepeat ? name : `${hasName ? name : 'tool'} #${index + 1}`,
+    description: typeof description === 'string' ? description : '',
+    inputSchema: Object(inputSchema) as PlainObject,
+    outputSchema: (outputSchema ?? undefined) as PlainObject | undefined,
+    annotations: Object(annotations) as PlainObject,
+    needsTask: Object(execution).taskSupport === 'required',
+    defect: nameDefect ?? schemaDefect(inputSchema, 'inputSchema') ?? (outputSchema == null ? undefined : schemaDefect(outputSchema, 'outputSchema')),
+  };
+}
+
+/** Every page of the listing, or the reason why the server could not give one. */
+export async function listTools(connection: Connection): Promise<Definition[] | string> {
+  const deadline = performance.now() + connection.startMs;
+  const [entries, cursors] = [[] as unknown[], new Set<string | undefined>()];
+  let cursor: string | undefined;
+  do {
+    if (cursors.size === cursors.add(cursor).size || cursors.size > SERVER_LIMITS.listingPages) {
+      throw new SetupError(`The server's tool listing never ends: it still had a next cursor after ${cursors.size} pages.`);
+    }
+    let page: PlainObject;
+    try {
+      page = (await connection.request('tools/list', cursor === undefined ? {} : { cursor }, Math.max(1, deadline - performance.now()))) as PlainObject;
+    } catch (error) {
+      if (ProtocolError.isInstance(error) && error.code !== METHOD_NOT_FOUND) return error.message;
+      const cause = ProtocolError.isInstance(error) ? 'it offers none' : (connection.death ?? messageOf(error));
+      throw new SetupError(`Could not list the server's tools: ${cause}.`);
+    }
+    if (!Array.isArray(page.tools)) return 'its reply has no array of tools.';
+    entries.push(...(page.tools as unknown[]));
+    // The empty string is a cursor like any other.
+    cursor = typeof page.nextCursor === 'string' ? page.nextCursor : undefined;
+  } while (cursor !== undefined);
+  if (entries.length === 0) throw new SetupError('The server lists no tools.');
+  return entries.map(definitionOf);
+}

@@ -1,0 +1,61 @@
+import { leavesOf, withValueAt } from '../../arbitraries/values.js';
+import type { Outcome } from '../outcome/outcome.js';
+import type { CallExtras } from '../tool.js';
+import type { Connection } from './connection.js';
+import { outcomeOfError, outcomeOfResult } from './outcomes.js';
+import { PLACEHOLDER, type Sandbox } from './sandbox.js';
+
+const SUSPECTS = 3;
+
+/** Calls the tools of one server, as one tenant. */
+export class ServerLink {
+  /** The latest answered calls. If the server dies unasked, one of them may be the cause. */
+  private recent: CallExtras[] = [];
+
+  constructor(
+    readonly connection: Connection,
+    private readonly sandbox: Sandbox | undefined,
+  ) {
+    connection.onDeath = (cause) => {
+      const lastWords = connection.stderr.split('\n').findLast((line) => /Error|Exception|panic/.test(line))?.trim();
+      for (const call of this.recent.splice(0)) call.onEscape('the loss of the server after its reply', lastWords ? `${cause} (${lastWords})` : cause);
+    };
+  }
+
+  /** A server that will not start again is no reason to end the run: its calls are then "could not test". */
+  async ready(): Promise<void> {
+    await this.connection.start().catch(() => {});
+    await this.connection.pace.turn();
+  }
+
+  async call(name: string, args: unknown, limit: CallExtras | number): Promise<Outcome> {
+    const { connection } = this;
+    connection.latestStray = undefined;
+    let outcome: Outcome;
+    try {
+      const params = args === undefined ? { name } : { name, arguments: this.filled(args) };
+      const result = await connection.request('tools/call', params, typeof limit === 'number' ? limit : limit.signal);
+      outcome = outcomeOfResult(this.sandbox ? JSON.parse(this.masked(JSON.stringify(result))) : result, args);
+      if (typeof limit !== 'number') this.recent = [...this.recent.slice(1 - SUSPECTS), limit];
+    } catch (error) {
+      if (error instanceof Error) error.message = this.masked(error.message);
+      outcome = outcomeOfError(error, args, connection);
+    }
+    if (outcome.kind === 'crashed' && connection.stderr.trim()) outcome.stderr = this.masked(connection.stderr);
+    if (connection.latestStray !== undefined) outcome.strayOutput = connection.latestStray;
+    return outcome;
+  }
+
+  /** The folder's path differs from run to run, so cases and reports hold a placeholder. */
+  private masked(text: string): string {
+    return this.sandbox ? text.replaceAll(this.sandbox.root, PLACEHOLDER) : text;
+  }
+
+  private filled(args: unknown): unknown {
+    const { sandbox } = this;
+    if (!sandbox) return args;
+    return leavesOf(args).reduce((result, { path, value }) => {
+      return typeof value === 'string' && value.startsWith(PLACEHOLDER) ? withValueAt(result, path, sandbox.root + value.slice(PLACEHOLDER.length)) : result;
+    }, args);
+  }
+}

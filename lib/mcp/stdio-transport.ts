@@ -1,0 +1,123 @@
+import type { ChildProcess } from 'node:child_process';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import spawn from 'cross-spawn';
+import { atExit } from './clean-up.js';
+import { SERVER_LIMITS, TOO_LARGE } from './limits.js';
+
+export interface Launch {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string | undefined;
+}
+
+const STDERR_TAIL = 4000;
+const GRACE_MS = 500;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+
+function messageIn(text: string): JSONRPCMessage | undefined {
+  try {
+    const message = JSON.parse(text) as JSONRPCMessage | null;
+    return message?.jsonrpc === '2.0' ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The client's own stdio transport skips stray output in silence, keeps the exit status to itself, and ends
+ * only the process that it started, not the server that a launcher such as npx started in turn.
+ */
+export class StdioTransport implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  /** The end of what the server has written there. The client also knows a stdio transport by `stderr` and `pid`. */
+  stderr = '';
+  pid: number | undefined;
+  /** Why the process is gone, unless it was told to go. */
+  death: string | undefined;
+  private child: ChildProcess | undefined;
+  private exited: Promise<void> = Promise.resolve();
+  private partial = '';
+  private isClosing = false;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly onStray: (text: string) => void,
+  ) {}
+
+  start(): Promise<void> {
+    const { command, args, env, cwd } = this.launch;
+    const child = (this.child = spawn(command, args, { env, cwd, stdio: 'pipe', detached: HAS_PROCESS_GROUPS, windowsHide: true }));
+    this.pid = child.pid;
+    const callOff = atExit(() => this.kill('SIGKILL'));
+    child.stdin!.on('error', () => {});
+    child.stdout!.setEncoding('utf8').on('data', (chunk: string) => this.read(chunk));
+    child.stderr!.setEncoding('utf8').on('data', (chunk: string) => (this.stderr = (this.stderr + chunk).slice(-STDERR_TAIL)));
+    // What the server started may still hold the pipes open.
+    child.once('exit', () => {
+      this.kill('SIGKILL');
+      setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), GRACE_MS).unref();
+    });
+    this.exited = new Promise((resolve) => {
+      child.once('close', (code, signal) => {
+        if (!this.isClosing) this.death ??= signal ? `it was killed by ${signal}` : `it exited with status ${code}`;
+        this.pid = undefined;
+        callOff();
+        resolve();
+        this.onclose?.();
+      });
+    });
+    return new Promise((resolve, reject) => {
+      child.once('spawn', resolve).on('error', (error: NodeJS.ErrnoException) => {
+        this.death = error.code === 'ENOENT' ? `there is no command "${command}"` : error.message;
+        reject(error);
+      });
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.child?.stdin?.write(`${JSON.stringify(message)}\n`);
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    this.child?.stdin?.end();
+    this.kill('SIGTERM');
+    const timer = setTimeout(() => this.kill('SIGKILL'), GRACE_MS);
+    await this.exited;
+    clearTimeout(timer);
+  }
+
+  private kill(signal: NodeJS.Signals): void {
+    try {
+      if (this.pid !== undefined) process.kill(HAS_PROCESS_GROUPS ? -this.pid : this.pid, signal);
+    } catch {
+      // It is gone already.
+    }
+  }
+
+  private read(chunk: string): void {
+    if (this.death) return;
+    const lines = chunk.split('\n');
+    lines[0] = this.partial + lines[0];
+    this.partial = lines.pop()!;
+    for (const line of lines) this.readLine(line);
+    if (this.partial.length <= SERVER_LIMITS.replyBytes) return;
+    this.death = TOO_LARGE;
+    this.kill('SIGKILL');
+  }
+
+  /** Stray text without a newline sticks to the front of the next message, which is recovered. */
+  private readLine(line: string): void {
+    if (line.trim() === '') return;
+    let message = messageIn(line);
+    if (!message) {
+      const starts = [...line.slice(0, 100_000).matchAll(/\{\s*"(?:jsonrpc|result|error|id|method)"/g)].slice(0, 20);
+      const start = starts.find(({ index }) => (message = messageIn(line.slice(index))))?.index;
+      this.onStray(line.slice(0, start));
+    }
+    if (message) this.onmessage?.(message);
+  }
+}

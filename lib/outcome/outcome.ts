@@ -1,0 +1,111 @@
+import { isPlainObject } from '../../arbitraries/values.js';
+import { capture, type Loss } from './capture.js';
+
+/** `rejected`: bad arguments. `failed`: an error that the tool meant. `blocked`: the call could not be tested. */
+export type OutcomeKind = 'ok' | 'rejected' | 'failed' | 'crashed' | 'timed-out' | 'blocked';
+
+export interface Crash {
+  /** Tells one crash from another, whatever the arguments were. */
+  kind: string;
+  message: string;
+  /** A database or the runtime refused a value that is out of its range. */
+  isDataRange?: boolean;
+}
+
+export interface OutcomeDetails {
+  /** The error's text, for all but `ok`. */
+  message?: string;
+  wasThrown?: boolean;
+  crash?: Crash;
+  /** What a generator yielded before its result, or a server sent beside it. */
+  extra?: unknown[];
+  /** The result broke its output schema, in the words of the SDK that noticed. */
+  badOutput?: string;
+  /** The protocol says success, and the content says failure. */
+  isDressedAsSuccess?: boolean;
+  /** The process had to be restarted, so repeating the call is costly. */
+  wasFatal?: boolean;
+  /** The server asked for a pause: make the call again once the tool is ready. */
+  shouldRetry?: boolean;
+  /** The tail of a server's stderr. */
+  stderr?: string;
+  strayOutput?: string;
+  /** Names that the call added to `Object.prototype`. */
+  polluted?: string[];
+  /** False when a validator turned the call away before the handler. */
+  reached?: boolean;
+}
+
+export interface Outcome extends OutcomeDetails {}
+
+function parsedIfJson(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value.slice(0, 100))) return value;
+  try {
+    return capture(JSON.parse(value)).value;
+  } catch {
+    return value;
+  }
+}
+
+/** The payload of `{ content: [{ type: 'text', text }] }`, which many handlers return also outside MCP. */
+export function contentOf(value: unknown): unknown {
+  if (!isPlainObject(value) || !Array.isArray(value.content)) return value;
+  const parts = value.content as ({ type?: unknown; text?: unknown } | null)[];
+  if (!parts.every((part) => typeof part?.type === 'string') || (parts.length === 0 && 'id' in value)) return value;
+  const texts = parts.flatMap((part) => (typeof part?.text === 'string' ? parsedIfJson(part.text) : []));
+  const structured = value.structuredContent;
+  // A lone string in an object is only the text again, wrapped to satisfy an output schema.
+  const wrapped = isPlainObject(structured) ? Object.values(structured) : [];
+  if (structured !== undefined && !(wrapped.length === 1 && typeof wrapped[0] === 'string' && texts.length > 0)) return structured;
+  if (texts.length === 0 && parts.length > 0) return parts;
+  return texts.every((text) => typeof text === 'string') ? texts.join('\n') : texts.length === 1 ? texts[0] : texts;
+}
+
+/** All the strings and numbers in a value, a line each. */
+export function textOf(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return value == null ? '' : String(value);
+  return Object.values(value).map(textOf).join('\n');
+}
+
+/** What became of one call. */
+// oxlint-disable-next-line no-unsafe-declaration-merging -- the constructor assigns the optional details
+export class Outcome {
+  /** A plain copy of what was returned or thrown. */
+  readonly value: unknown;
+  /** The same with its wrapping removed: content parts are unpacked, and JSON inside text is parsed. */
+  readonly data: unknown;
+  readonly losses: Loss[];
+  readonly size: number;
+  private joined: string | undefined;
+
+  constructor(
+    public kind: OutcomeKind,
+    /** Exactly what was returned or thrown. It may be unsafe to walk. */
+    readonly raw: unknown,
+    details: OutcomeDetails = {},
+  ) {
+    const { value, losses, size } = capture(raw);
+    this.value = value;
+    this.losses = losses;
+    this.size = size;
+    this.data = contentOf(parsedIfJson(value));
+    Object.assign(this, details);
+  }
+
+  /** Everything that the caller gets to read. */
+  get text(): string {
+    return (this.joined ??= [this.data, ...(this.extra ?? [])].map(textOf).join('\n'));
+  }
+
+  /** The tool answered, and said no. */
+  get isRefusal(): boolean {
+    return this.kind === 'rejected' || this.kind === 'failed';
+  }
+}
+
+/** Lets an adapter's `run` hand the engine a finished outcome. */
+export interface Classified {
+  'toolshake.outcome': Outcome;
+}
+
+export const classified = (outcome: Outcome): Classified => ({ 'toolshake.outcome': outcome });

@@ -1,0 +1,37 @@
+import { printValue } from './print-value.js';
+import type { Finding } from './report.js';
+import { titleOf } from './text.js';
+
+export type Runner = 'mocha' | 'vitest';
+
+const TIMEOUT_MS = 120_000;
+
+function testOf(finding: Finding, runner: Runner): string {
+  const { id, tool, invariant, calls, settleMs } = finding;
+  const fields = Object.entries({ id, tool, invariant, ...(settleMs && { settleMs }) }).map(([key, value]) => `    ${key}: ${printValue(value)},`);
+  return [
+    `it(${printValue(`${titleOf(finding)} (${id})`)}, async () => {`,
+    '  await assertFixed({',
+    ...fields,
+    '    calls: [',
+    ...calls.map((call) => `      ${printValue(call)},`),
+    '    ],',
+    '  });',
+    runner === 'mocha' ? `}).timeout(${TIMEOUT_MS});` : `}, ${TIMEOUT_MS});`,
+  ].join('\n');
+}
+
+/** A test file that fails until these findings are mended. `specifier` leads to the module with the tools. */
+export function formatRegressionTests(findings: Finding[], specifier: string, runner: Runner): string {
+  const header = `import assert from 'node:assert/strict';
+import { it } from '${runner}';
+import { replay, suiteOf } from 'toolshake';
+import * as exported from ${printValue(specifier)};
+
+async function assertFixed(finding) {
+  const { tools, options } = suiteOf(exported);
+  const { results } = await replay({ findings: [finding] }, tools, options);
+  assert.equal(results[0].status, 'fixed', results[0].message);
+}`;
+  return `${[header, ...findings.map((finding) => testOf(finding, runner))].join('\n\n')}\n`;
+}

@@ -1,0 +1,57 @@
+import { wordsOf } from '../arbitraries/values.js';
+import { FIELD_WORDS, READ_VERBS, SEARCH_VERBS, WAIT_WORDS, WRITE_VERBS } from './data/names.js';
+
+export const ROLES = ['query', 'id', 'limit', 'idempotency-key', 'path', 'date', 'duration', 'none'] as const;
+export type Role = (typeof ROLES)[number];
+
+interface Described {
+  name: string;
+  description: string;
+}
+
+export interface FieldClues extends Described {
+  type: string;
+  format: string | undefined;
+  isEnum: boolean;
+}
+
+export const isIdName = (name: string): boolean => FIELD_WORDS.id.test(wordsOf(name).join(' '));
+
+function numberRole(words: string, { description }: FieldClues, tool: Described): Role {
+  if (FIELD_WORDS.limit.test(words)) return 'limit';
+  if (FIELD_WORDS.vagueLimit.test(words) && FIELD_WORDS.limitDescription.test(description)) return 'limit';
+  const waits = WAIT_WORDS.test(`${wordsOf(tool.name).join(' ')} ${tool.description} ${words} ${description}`);
+  return waits && FIELD_WORDS.duration.test(words) ? 'duration' : 'none';
+}
+
+function textRole(words: string, field: FieldClues, tool: Described): Role {
+  if (field.format?.includes('date')) return 'date';
+  if (FIELD_WORDS.path.test(words)) return 'path';
+  if (field.isEnum || FIELD_WORDS.notQuery.test(words)) return 'none';
+  if (FIELD_WORDS.query.test(words) || FIELD_WORDS.queryDescription.test(field.description)) return 'query';
+  const searches = [...wordsOf(tool.name), ...wordsOf(tool.description).slice(0, 1)].some((word) => SEARCH_VERBS.test(word));
+  return searches ? 'query' : 'none';
+}
+
+/** A guess from names, descriptions and formats. Checks judge behaviour, so a wrong guess only wastes calls. */
+export function inferRole(field: FieldClues, tool: Described): Role {
+  const words = wordsOf(field.name).join(' ');
+  if (FIELD_WORDS.idempotencyKey.test(words) || /idempoten\w+ (?:key|token)/i.test(field.description)) {
+    return 'idempotency-key';
+  }
+  if (isIdName(field.name) || field.format === 'uuid') return 'id';
+  if (field.type === 'number' || field.type === 'integer') return numberRole(words, field, tool);
+  return field.type === 'string' ? textRole(words, field, tool) : 'none';
+}
+
+/** For a tool that declares no effect. Anything not named like a read is taken to write. */
+export function isNamedLikeRead(name: string): boolean {
+  const words = wordsOf(name);
+  return words.some((word) => READ_VERBS.test(word) || SEARCH_VERBS.test(word)) && !isNamedLikeWrite(name);
+}
+
+export function isNamedLikeWrite(name: string): boolean {
+  const words = wordsOf(name);
+  const first = words.findIndex((word) => READ_VERBS.test(word) || SEARCH_VERBS.test(word) || WRITE_VERBS.test(word));
+  return words.some((word, index) => WRITE_VERBS.test(word) && (index === first || /^(?:or|and)$/.test(words[index - 1] ?? '')));
+}

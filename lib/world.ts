@@ -1,0 +1,38 @@
+import { checkOptions, is } from './check-options.js';
+
+type Awaitable<T> = T | Promise<T>;
+
+/** Fresh fake state for the tools to act on. Only one world is live at a time, and every hook may be async. */
+export interface World<State = unknown, Context = unknown> {
+  tenants?: readonly string[] | undefined;
+  /** The state cannot be made fresh, as on a shared server. Checks that compare two runs are skipped. */
+  persistent?: boolean | undefined;
+  /** Fresh state that holds only these tenants' records. */
+  create(tenants: string[]): Awaitable<State>;
+  /** A handler's second argument. Default: the state itself. */
+  context?(state: State, tenant: string): Awaitable<Context>;
+  /** The plain objects that a tenant owns: the source of real ids and words, and the snapshot. */
+  records?(state: State, tenant: string): unknown;
+  /** Puts the state back as `create` would make it, where that is cheaper. */
+  reset?(state: State, tenants: string[]): unknown;
+  /** A slower, deeper `reset`, used before a finding is reported. */
+  restart?(state: State, tenants: string[]): unknown;
+  /** State beyond the tenants' records: ledgers, outboxes. */
+  snapshot?(state: State): unknown;
+  /** What left by another way than the result. It is searched for leaks. */
+  emitted?(state: State): unknown;
+  /** Wraps every call, for ambient context such as AsyncLocalStorage. */
+  around?(context: Context, call: () => Promise<unknown>): unknown;
+  /** A count or a collection of the connections and handles that are open. */
+  openResources?(state: State): unknown;
+  destroy?(state: State): unknown;
+}
+
+const HOOKS = 'create context records reset restart snapshot emitted around openResources destroy'.split(' ');
+
+export function defineWorld<State, Context = State>(world: World<State, Context>): World<State, Context> {
+  const areDistinct = (names: unknown): boolean => is.names[1](names) && new Set(names).size === names.length;
+  const rules = Object.fromEntries(HOOKS.map((hook) => [hook, is.function]));
+  checkOptions('The world', world, { ...rules, persistent: is.flag, tenants: ['an array of distinct strings', areDistinct] }, ['create']);
+  return world;
+}
