@@ -23,23 +23,39 @@ const KNOWN: Record<string, string[]> = {
 /** Only what the server needs in order to start. */
 function startOf(server: string): string[] {
   const script = here(`servers/node_modules/${server}/dist/index.js`);
-  if (server.startsWith('filesystem')) return ['--sandbox', here('servers/template'), '--', 'node', script, '{sandbox}'];
-  const env = server.startsWith('memory') ? 'MEMORY_FILE_PATH={sandbox}/memory.jsonl' : 'DISABLE_THOUGHT_LOGGING=true';
+  if (server.startsWith('filesystem'))
+    return ['--sandbox', here('servers/template'), '--', 'node', script, '{sandbox}'];
+  const env = server.startsWith('memory')
+    ? 'MEMORY_FILE_PATH={sandbox}/memory.jsonl'
+    : 'DISABLE_THOUGHT_LOGGING=true';
   return ['--sandbox', '--env', env, '--', 'node', script];
 }
 
 function measure(server: string, known: string[]): Record<string, string | number> {
   const cwd = mkdtempSync(join(tmpdir(), 'toolshake-bench-'));
   const startedAt = performance.now();
-  const { stdout, stderr } = spawnSync('node', [here('../dist/lib/cli/main.js'), 'mcp', '--writes', '--seed', '1', ...startOf(server)], { cwd, encoding: 'utf8' });
+  const { stdout, stderr } = spawnSync(
+    'node',
+    [here('../dist/lib/cli/main.js'), 'mcp', '--writes', '--seed', '1', ...startOf(server)],
+    { cwd, encoding: 'utf8' },
+  );
   const seconds = (performance.now() - startedAt) / 1000;
   if (process.env.VERBOSE) console.log(stdout, stderr);
-  const { findings, tools } = JSON.parse(readFileSync(join(cwd, '.toolshake/last-run.json'), 'utf8')) as Report;
+  const { findings, tools } = JSON.parse(
+    readFileSync(join(cwd, '.toolshake/last-run.json'), 'utf8'),
+  ) as Report;
   rmSync(cwd, { recursive: true });
-  const errors = findings.filter(({ severity }) => severity === 'error').map(({ tool, invariant }) => `${tool} ${invariant}`);
+  const errors = findings
+    .filter(({ severity }) => severity === 'error')
+    .map(({ tool, invariant }) => `${tool} ${invariant}`);
   const family = server.replace(/-[\d.]+$/, '');
-  const mended = Object.entries(KNOWN).flatMap(([name, faults]) => (server.includes('2026') && name.startsWith(`${family}-2025`) ? faults : []));
-  const [missed, returned] = [known.filter((fault) => !errors.includes(fault)), mended.filter((fault) => errors.includes(fault))];
+  const mended = Object.entries(KNOWN).flatMap(([name, faults]) =>
+    server.includes('2026') && name.startsWith(`${family}-2025`) ? faults : [],
+  );
+  const [missed, returned] = [
+    known.filter((fault) => !errors.includes(fault)),
+    mended.filter((fault) => errors.includes(fault)),
+  ];
   if (missed.length + returned.length > 0 || seconds > 60) process.exitCode = 1;
   for (const fault of missed) console.error(`${server}: missed ${fault}`);
   return {
@@ -54,4 +70,8 @@ function measure(server: string, known: string[]): Record<string, string | numbe
 }
 
 printMachine();
-printTable(Object.entries(KNOWN).filter(([server]) => server.includes(process.argv[2] ?? '')).map(([server, known]) => measure(server, known)));
+printTable(
+  Object.entries(KNOWN)
+    .filter(([server]) => server.includes(process.argv[2] ?? ''))
+    .map(([server, known]) => measure(server, known)),
+);

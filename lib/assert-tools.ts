@@ -16,8 +16,12 @@ export function failure(message: string, report: Report): Error {
 }
 
 /** Like `fuzz`, but throws a readable error unless the run passes. For any test runner. */
-export async function assertTools<Context = unknown>(tools: Tools<Context>, options?: FuzzOptions<Context>): Promise<Report> {
+export async function assertTools<Context = unknown>(
+  tools: Tools<Context>,
+  options?: FuzzOptions<Context>,
+): Promise<Report> {
   const report = await fuzz(tools, options);
-  if (report.status !== 'pass') throw failure(`toolshake\n\n${formatReport(report, inTestRunner(report))}`, report);
+  if (report.status !== 'pass')
+    throw failure(`toolshake\n\n${formatReport(report, inTestRunner(report))}`, report);
   return report;
 }

@@ -24,7 +24,10 @@ export interface Call {
 export type Case = readonly Call[];
 
 export function lastGroupStart(calls: Case): number {
-  return Math.max(0, calls.findLastIndex((call) => !call.parallel));
+  return Math.max(
+    0,
+    calls.findLastIndex((call) => !call.parallel),
+  );
 }
 
 /** The call with other arguments. It keeps the references whose values stay as they were. */
@@ -48,13 +51,15 @@ export function keepCalls(calls: Case, keeps: (call: Call, index: number) => boo
       if (ref.call === undefined) return ref;
       return kept.includes(ref.call) ? { ...ref, call: kept.indexOf(ref.call) } : [];
     });
-    const hasPartner = parallel && position > 0 && kept[position - 1]! >= lastGroupStart(calls.slice(0, index + 1));
+    const hasPartner =
+      parallel && position > 0 && kept[position - 1]! >= lastGroupStart(calls.slice(0, index + 1));
     return { ...call, ...(hasPartner && { parallel }), ...(moved.length > 0 && { refs: moved }) };
   });
 }
 
 export function concatCases(first: Case, second: Case): Case {
-  const shift = (ref: Reference): Reference => (ref.call === undefined ? ref : { ...ref, call: ref.call + first.length });
+  const shift = (ref: Reference): Reference =>
+    ref.call === undefined ? ref : { ...ref, call: ref.call + first.length };
   return [...first, ...second.map((call) => (call.refs ? { ...call, refs: call.refs.map(shift) } : call))];
 }
 
@@ -63,5 +68,9 @@ export function asTenant(calls: Case, tenant: string | undefined): Case {
 }
 
 export function caseKey(calls: Case): string {
-  return calls.map(({ tool, tenant, args, parallel }) => `${parallel ? '&' : ';'}${tool} ${tenant} ${fingerprint(args)}`).join('');
+  return calls
+    .map(
+      ({ tool, tenant, args, parallel }) => `${parallel ? '&' : ';'}${tool} ${tenant} ${fingerprint(args)}`,
+    )
+    .join('');
 }

@@ -4,7 +4,8 @@ import { SetupError } from './errors.js';
 /** What a setting must be, in words, and the test for it. */
 export type Rule = readonly [expected: string, test: (value: unknown) => boolean];
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const is = {
   anything: ['anything', () => true],
@@ -14,13 +15,17 @@ export const is = {
   function: ['a function', (value) => typeof value === 'function'],
   object: ['an object', isObject],
   list: ['an array', Array.isArray],
-  names: ['an array of strings', (value) => Array.isArray(value) && value.every((item) => typeof item === 'string')],
+  names: [
+    'an array of strings',
+    (value) => Array.isArray(value) && value.every((item) => typeof item === 'string'),
+  ],
   integer: ['a whole number', Number.isSafeInteger],
   count: ['a whole number, 0 or more', (value) => Number.isSafeInteger(value) && (value as number) >= 0],
   positive: ['a number above 0', (value) => typeof value === 'number' && value > 0 && value < 2 ** 31],
   reasons: [
     'an object that gives a reason for each key',
-    (value) => isObject(value) && Object.values(value).every((reason) => typeof reason === 'string' && reason.trim()),
+    (value) =>
+      isObject(value) && Object.values(value).every((reason) => typeof reason === 'string' && reason.trim()),
   ],
 } as const satisfies Record<string, Rule>;
 
@@ -50,7 +55,12 @@ export function checkOptions(
       throw new SetupError(`${owner} has no option "${key}". ${suggestion(key, Object.keys(rules))}`);
     }
     const [expected, test] = rules[key]!;
-    const actual = typeof value === 'string' ? `"${value}"` : Object(value) === value ? `this ${typeof value}` : String(value);
+    const actual =
+      typeof value === 'string'
+        ? `"${value}"`
+        : Object(value) === value
+          ? `this ${typeof value}`
+          : String(value);
     if (!test(value)) throw new SetupError(`${owner}: "${key}" must be ${expected}, not ${actual}.`);
   }
   const missing = required.find((key) => !given.has(key));

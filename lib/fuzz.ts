@@ -5,7 +5,13 @@ import { settingsFrom, type FuzzOptions, type Settings } from './options.js';
 import { taggedCopy } from './report/files.js';
 import { addToSaved, readBaseline, readSaved } from './report/known.js';
 import { inOrder } from './report/merge.js';
-import { FORMAT_VERSION, statusOf, type KnownFailure, type Report, type ToolReport } from './report/report.js';
+import {
+  FORMAT_VERSION,
+  statusOf,
+  type KnownFailure,
+  type Report,
+  type ToolReport,
+} from './report/report.js';
 import type { Tools } from './tool.js';
 import { versions } from './versions.js';
 
@@ -20,13 +26,19 @@ function whyNotTested(run: Run, tools: ToolReport[], { shard, signal }: Settings
   const isOwn = (name: string): boolean => run.tools.some((tool) => tool.name === name && !tool.remote);
   const untested = tools.filter((tool) => tool.untested && isOwn(tool.name)).map(({ name }) => name);
   if (untested.length > 0) return `Untested: ${untested.join(', ')}.`;
-  if (tools.some(({ succeeded }) => succeeded > 0) || (shard && tools.every(({ skipped }) => skipped))) return undefined;
+  if (tools.some(({ succeeded }) => succeeded > 0) || (shard && tools.every(({ skipped }) => skipped)))
+    return undefined;
   const [reason] = tools.map(({ untested: why, skipped }) => why ?? skipped);
   return `No tool was tested${reason ? `: ${reason}` : ''}.`;
 }
 
 /** An entry is stale only if this run would have shown its fault, had it still been there. */
-function staleAmong(known: KnownFailure[], run: Run, tools: ToolReport[], { only, exclude, shard }: Settings): KnownFailure[] {
+function staleAmong(
+  known: KnownFailure[],
+  run: Run,
+  tools: ToolReport[],
+  { only, exclude, shard }: Settings,
+): KnownFailure[] {
   const isWholeRun = !only && !exclude && !shard;
   return known.filter(({ id, calls }) => {
     const name = calls?.at(-1)?.tool;
@@ -37,17 +49,29 @@ function staleAmong(known: KnownFailure[], run: Run, tools: ToolReport[], { only
   });
 }
 
-function reportOf(run: Run, settings: Settings, known: KnownFailure[], finished: Set<string>, ending: Ending): Report {
+function reportOf(
+  run: Run,
+  settings: Settings,
+  known: KnownFailure[],
+  finished: Set<string>,
+  ending: Ending,
+): Report {
   const { seed, failOn, shard, resume } = settings;
   const tools = run.selected().map((tool) => {
     const earlier = resume?.tools.find(({ name }) => name === tool.name);
-    return earlier ?? run.reportOn(tool, finished.has(tool.name) ? undefined : (ending.stopped ?? 'the run broke off'));
+    return (
+      earlier ??
+      run.reportOn(tool, finished.has(tool.name) ? undefined : (ending.stopped ?? 'the run broke off'))
+    );
   });
   const findings = run.findings.map((finding) => {
     const entry = known.find(({ id }) => id === finding.id);
     return entry ? { ...finding, known: entry.reason } : finding;
   });
-  const stale = ending.stopped || ending.error ? [] : staleAmong(known, run, tools, settings).map(({ id, reason }) => ({ id, reason }));
+  const stale =
+    ending.stopped || ending.error
+      ? []
+      : staleAmong(known, run, tools, settings).map(({ id, reason }) => ({ id, reason }));
   const error = ending.error ?? whyNotTested(run, tools, settings);
   const body = inOrder({
     seed,
@@ -60,7 +84,11 @@ function reportOf(run: Run, settings: Settings, known: KnownFailure[], finished:
     tools,
     findings,
   });
-  const report: Report = { version: FORMAT_VERSION, status: statusOf({ version: FORMAT_VERSION, ...body }), ...body };
+  const report: Report = {
+    version: FORMAT_VERSION,
+    status: statusOf({ version: FORMAT_VERSION, ...body }),
+    ...body,
+  };
   // So that `JSON.stringify(report)` works, and replays, whatever the arguments hold.
   return Object.defineProperty(report, 'toJSON', { value: () => taggedCopy(report) });
 }
@@ -69,11 +97,16 @@ function reportOf(run: Run, settings: Settings, known: KnownFailure[], finished:
  * Calls the tools with generated input, and reports each distinct fault once. It rejects with a `SetupError`
  * when the options, a schema or the world are at fault; that error's `report` holds what was found until then.
  */
-export async function fuzz<Context = unknown>(tools: Tools<Context>, options: FuzzOptions<Context> = {}): Promise<Report> {
+export async function fuzz<Context = unknown>(
+  tools: Tools<Context>,
+  options: FuzzOptions<Context> = {},
+): Promise<Report> {
   const settings = settingsFrom(options);
   const { onEvent, resume } = settings;
   const known = [...(settings.known ?? []), ...(settings.baseline ? readBaseline(settings.baseline) : [])];
-  const stored = [...known, ...(settings.saved ? readSaved(settings.saved) : [])].flatMap(({ calls }) => (calls ? [calls] : []));
+  const stored = [...known, ...(settings.saved ? readSaved(settings.saved) : [])].flatMap(({ calls }) =>
+    calls ? [calls] : [],
+  );
   const run = new Run(tools, settings, BUILT_IN);
   const finished = new Set(resume?.tools.map(({ name }) => name));
   const ending: Ending = {};

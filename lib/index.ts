@@ -7,7 +7,18 @@ export type { NetworkPolicy } from './engine/network-policy.js';
 export { SetupError } from './errors.js';
 export { fuzz } from './fuzz.js';
 export { defineInvariant, notJudged } from './invariant.js';
-export type { InputField, Invariant, Judgement, Observation, Severity, Step, Subject, Survey, Violation, WorldTraits } from './invariant.js';
+export type {
+  InputField,
+  Invariant,
+  Judgement,
+  Observation,
+  Severity,
+  Step,
+  Subject,
+  Survey,
+  Violation,
+  WorldTraits,
+} from './invariant.js';
 export { invariants } from './invariants/index.js';
 export { lastingDifferences } from './invariants/support/compare.js';
 export type { FuzzOptions } from './options.js';

@@ -91,6 +91,8 @@ export interface Survey {
   baseCases(): Promise<Case[]>;
   /** A sample of the successful cases so far. Those that changed state each changed it differently. */
   successes: { calls: Case; changedState: boolean }[];
+  /** Texts that earlier cases have sent, and that may still be stored where the state cannot be made fresh. */
+  leftovers: ReadonlySet<string>;
   /** Values for a field of the case's last call, from what `tenant` owns after the calls before it. */
   realValues(calls: Case, field: InputField, tenant: string | undefined): Promise<RealValue[]>;
   /** The state on which the case's last call would act. */

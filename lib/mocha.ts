@@ -41,10 +41,14 @@ function listWithoutWorld(tools: Tools): Tool[] | undefined {
 }
 
 /** Declares a `describe` for each tool and an `it` for each invariant. All share one run, which the first starts. */
-export function describeTools<Context = unknown>(tools: Tools<Context>, options: DescribeOptions<Context> = {}): void {
+export function describeTools<Context = unknown>(
+  tools: Tools<Context>,
+  options: DescribeOptions<Context> = {},
+): void {
   const globals = globalThis as DescribeOptions;
   const { describe = globals.describe, it = globals.it, ...fuzzOptions } = options;
-  if (!describe || !it) throw new SetupError("describeTools found no global describe and it. Pass your runner's as options.");
+  if (!describe || !it)
+    throw new SetupError("describeTools found no global describe and it. Pass your runner's as options.");
   let running: Promise<Report> | undefined;
 
   /** `judge` throws to fail the test, and returns a reason to skip it. */
@@ -60,35 +64,64 @@ export function describeTools<Context = unknown>(tools: Tools<Context>, options:
   }
 
   function declare(tool: Tool | undefined): void {
-    const reportsIn = ({ tools: all }: Report): Report['tools'] => all.filter(({ name }) => !tool || name === tool.name);
+    const reportsIn = ({ tools: all }: Report): Report['tools'] =>
+      all.filter(({ name }) => !tool || name === tool.name);
     test('is reached by a successful call', (report) => {
       const untested = reportsIn(report).filter((each) => each.untested);
-      if (untested.length > 0 && report.error) throw failure(remarksOn({ ...report, tools: untested, stale: [] }).join('\n'), report);
-      return reportsIn(report).some(({ succeeded }) => succeeded > 0) ? undefined : (reportsIn(report)[0]?.skipped ?? untested[0]?.untested ?? 'not in this run');
+      if (untested.length > 0 && report.error)
+        throw failure(remarksOn({ ...report, tools: untested, stale: [] }).join('\n'), report);
+      return reportsIn(report).some(({ succeeded }) => succeeded > 0)
+        ? undefined
+        : (reportsIn(report)[0]?.skipped ?? untested[0]?.untested ?? 'not in this run');
     });
-    for (const name of new Set([...BUILT_IN, ...(options.invariants ?? []), ...(tool?.invariants ?? [])].map((each) => each.name))) {
+    for (const name of new Set(
+      [...BUILT_IN, ...(options.invariants ?? []), ...(tool?.invariants ?? [])].map((each) => each.name),
+    )) {
       test(name, (report) => {
-        const own = report.findings.filter((each) => each.invariant === name && (!tool || each.tool === null || each.tool === tool.name));
+        const own = report.findings.filter(
+          (each) => each.invariant === name && (!tool || each.tool === null || each.tool === tool.name),
+        );
         const failing = own.filter((finding) => failsRun(finding, report.failOn));
-        if (failing.length > 0) throw failure(`\n${failing.map((finding) => formatFinding(finding, inTestRunner(report))).join('\n\n')}\n`, report);
+        if (failing.length > 0)
+          throw failure(
+            `\n${failing.map((finding) => formatFinding(finding, inTestRunner(report))).join('\n\n')}\n`,
+            report,
+          );
         const results = reportsIn(report).map(({ invariants }) => invariants[name]);
-        return results.some((result) => result?.status !== 'skipped') ? undefined : (results[0]?.reason ?? 'not in this run');
+        return results.some((result) => result?.status !== 'skipped')
+          ? undefined
+          : (results[0]?.reason ?? 'not in this run');
       });
     }
   }
 
   const listed = listWithoutWorld(tools as Tools);
-  const isSelected = ({ name }: Tool): boolean => (options.only?.includes(name) ?? true) && !options.exclude?.includes(name);
-  for (const tool of listed?.filter(isSelected) ?? [undefined]) describe(tool?.name ?? 'tools', () => declare(tool));
+  const isSelected = ({ name }: Tool): boolean =>
+    (options.only?.includes(name) ?? true) && !options.exclude?.includes(name);
+  for (const tool of listed?.filter(isSelected) ?? [undefined])
+    describe(tool?.name ?? 'tools', () => declare(tool));
   // Whatever no test above stands for must still fail the suite.
   describe('toolshake', () => {
     test('has no stale known failure, and no finding beyond those above', (report) => {
-      const declared = (listed ?? []).flatMap(({ name, invariants = [] }) => [...BUILT_IN, ...(options.invariants ?? []), ...invariants].map((each) => `${name} ${each.name}`));
+      const declared = (listed ?? []).flatMap(({ name, invariants = [] }) =>
+        [...BUILT_IN, ...(options.invariants ?? []), ...invariants].map((each) => `${name} ${each.name}`),
+      );
       const isCovered = ({ tool, invariant }: Report['findings'][number]): boolean =>
-        listed && tool !== null ? declared.includes(`${tool} ${invariant}`) : [...BUILT_IN, ...(options.invariants ?? [])].some(({ name }) => name === invariant);
-      const missed = report.findings.filter((finding) => failsRun(finding, report.failOn) && !isCovered(finding));
-      const problems = [...missed.map((finding) => formatFinding(finding, inTestRunner(report))), ...remarksOn({ ...report, tools: [] })];
-      const isUnexplained = report.error && !report.tools.some(({ name, untested }) => untested && (!listed || listed.some((tool) => tool.name === name)));
+        listed && tool !== null
+          ? declared.includes(`${tool} ${invariant}`)
+          : [...BUILT_IN, ...(options.invariants ?? [])].some(({ name }) => name === invariant);
+      const missed = report.findings.filter(
+        (finding) => failsRun(finding, report.failOn) && !isCovered(finding),
+      );
+      const problems = [
+        ...missed.map((finding) => formatFinding(finding, inTestRunner(report))),
+        ...remarksOn({ ...report, tools: [] }),
+      ];
+      const isUnexplained =
+        report.error &&
+        !report.tools.some(
+          ({ name, untested }) => untested && (!listed || listed.some((tool) => tool.name === name)),
+        );
       if (problems.length > 0 || isUnexplained) throw failure(problems.join('\n\n') || report.error!, report);
       return undefined;
     });

@@ -68,9 +68,16 @@ const RULES: Record<keyof FuzzOptions, Rule> = {
   invariants: is.list,
   skip: is.reasons,
   failOn: oneOf('error', 'warning'),
-  network: ["'loopback', 'none', 'any' or an array of hosts", (value) => oneOf('loopback', 'none', 'any')[1](value) || is.names[1](value)],
+  network: [
+    "'loopback', 'none', 'any' or an array of hosts",
+    (value) => oneOf('loopback', 'none', 'any')[1](value) || is.names[1](value),
+  ],
   maxOutputChars: is.positive,
-  known: ['an array of { id, reason }', (known) => Array.isArray(known) && known.every((entry) => is.name[1](entry?.id) && is.name[1](entry.reason))],
+  known: [
+    'an array of { id, reason }',
+    (known) =>
+      Array.isArray(known) && known.every((entry) => is.name[1](entry?.id) && is.name[1](entry.reason)),
+  ],
   baseline: is.name,
   saved: is.name,
   onEvent: is.function,

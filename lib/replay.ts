@@ -44,24 +44,39 @@ function stillFailing(run: Run, raw: Finding): Verdict {
 function inspectAgain(run: Run, { id, tool }: StoredFinding): Verdict {
   const tools = run.tools.filter(({ name }) => tool === null || name === tool);
   const finding = tools.flatMap((each) => run.inspect(each)).find((each) => each.id === id);
-  return finding ? stillFailing(run, finding) : tools.length > 0 ? FIXED : couldNotRun(`there is no tool "${tool}"`);
+  return finding
+    ? stillFailing(run, finding)
+    : tools.length > 0
+      ? FIXED
+      : couldNotRun(`there is no tool "${tool}"`);
 }
 
-async function runAgain(run: Run, { id, invariant, calls, settleMs, flaky }: StoredFinding): Promise<Verdict> {
+async function runAgain(
+  run: Run,
+  { id, invariant, calls, settleMs, flaky }: StoredFinding,
+): Promise<Verdict> {
   const obstacle = run.obstacleTo(calls);
   if (obstacle) return couldNotRun(obstacle);
   const { tool } = calls.at(-1)!;
   const campaign = run.campaignFor(tool);
   const judge = campaign.judges.find((each) => each.invariant.name === invariant);
-  if (!judge) return couldNotRun(campaign.report().invariants[invariant]?.reason ?? `there is no invariant "${invariant}"`);
+  if (!judge)
+    return couldNotRun(
+      campaign.report().invariants[invariant]?.reason ?? `there is no invariant "${invariant}"`,
+    );
   for (let repeat = 0; repeat < (flaky ? FLAKY_REPEATS : 1); repeat++) {
     const trace = await run.session.run(calls, { fresh: true, settleMs });
     const blocked = trace.steps.find(({ outcome }) => outcome.kind === 'blocked');
     if (blocked) return couldNotRun(run.redactor.text(blocked.outcome.message ?? ''));
     const faults = await judge.faultsIn(trace, true);
     // A crash that has only changed its wording is not fixed.
-    const fault = faults.find((each) => each.id === id) ?? faults.find(({ severity }) => severity === 'error');
-    if (fault) return stillFailing(run, findingOf(tool, judge.invariant, fault, { calls, steps: trace.steps, isFlaky: false, settleMs }));
+    const fault =
+      faults.find((each) => each.id === id) ?? faults.find(({ severity }) => severity === 'error');
+    if (fault)
+      return stillFailing(
+        run,
+        findingOf(tool, judge.invariant, fault, { calls, steps: trace.steps, isFlaky: false, settleMs }),
+      );
   }
   return FIXED;
 }
@@ -72,19 +87,26 @@ export async function replay<Context = unknown>(
   tools: Tools<Context>,
   { id, ...options }: ReplayOptions<Context> = {},
 ): Promise<Replay> {
-  if (typeof report !== 'string' && !Array.isArray(report?.findings)) throw new SetupError('replay takes a report or its path, then the tools.');
-  const all = typeof report === 'string' ? readFindings(report).findings : mapArguments(report.findings, fromTagged);
+  if (typeof report !== 'string' && !Array.isArray(report?.findings))
+    throw new SetupError('replay takes a report or its path, then the tools.');
+  const all =
+    typeof report === 'string' ? readFindings(report).findings : mapArguments(report.findings, fromTagged);
   const chosen = all.filter((finding) => id === undefined || finding.id === id);
   if (id !== undefined && chosen.length === 0) {
-    throw new SetupError(`The report has no finding "${id}". Its ids are: ${all.map((finding) => finding.id).join(', ') || 'none'}.`);
+    throw new SetupError(
+      `The report has no finding "${id}". Its ids are: ${all.map((finding) => finding.id).join(', ') || 'none'}.`,
+    );
   }
   const run = new Run(tools, settingsFrom(options), BUILT_IN);
   const results: ReplayResult[] = [];
   try {
     await run.open();
     for (const finding of chosen) {
-      const pending = finding.calls.length === 0 ? Promise.resolve(inspectAgain(run, finding)) : runAgain(run, finding);
-      const verdict = await pending.catch((error: unknown) => (isNamed(error, 'Stopped') ? couldNotRun(error.message) : Promise.reject(error)));
+      const pending =
+        finding.calls.length === 0 ? Promise.resolve(inspectAgain(run, finding)) : runAgain(run, finding);
+      const verdict = await pending.catch((error: unknown) =>
+        isNamed(error, 'Stopped') ? couldNotRun(error.message) : Promise.reject(error),
+      );
       results.push({ id: finding.id, tool: finding.tool, invariant: finding.invariant, ...verdict });
     }
   } finally {

@@ -20,7 +20,9 @@ export const isIdName = (name: string): boolean => FIELD_WORDS.id.test(wordsOf(n
 function numberRole(words: string, { description }: FieldClues, tool: Described): Role {
   if (FIELD_WORDS.limit.test(words)) return 'limit';
   if (FIELD_WORDS.vagueLimit.test(words) && FIELD_WORDS.limitDescription.test(description)) return 'limit';
-  const waits = WAIT_WORDS.test(`${wordsOf(tool.name).join(' ')} ${tool.description} ${words} ${description}`);
+  const waits = WAIT_WORDS.test(
+    `${wordsOf(tool.name).join(' ')} ${tool.description} ${words} ${description}`,
+  );
   return waits && FIELD_WORDS.duration.test(words) ? 'duration' : 'none';
 }
 
@@ -29,7 +31,9 @@ function textRole(words: string, field: FieldClues, tool: Described): Role {
   if (FIELD_WORDS.path.test(words)) return 'path';
   if (field.isEnum || FIELD_WORDS.notQuery.test(words)) return 'none';
   if (FIELD_WORDS.query.test(words) || FIELD_WORDS.queryDescription.test(field.description)) return 'query';
-  const searches = [...wordsOf(tool.name), ...wordsOf(tool.description).slice(0, 1)].some((word) => SEARCH_VERBS.test(word));
+  const searches = [...wordsOf(tool.name), ...wordsOf(tool.description).slice(0, 1)].some((word) =>
+    SEARCH_VERBS.test(word),
+  );
   return searches ? 'query' : 'none';
 }
 
@@ -52,6 +56,11 @@ export function isNamedLikeRead(name: string): boolean {
 
 export function isNamedLikeWrite(name: string): boolean {
   const words = wordsOf(name);
-  const first = words.findIndex((word) => READ_VERBS.test(word) || SEARCH_VERBS.test(word) || WRITE_VERBS.test(word));
-  return words.some((word, index) => WRITE_VERBS.test(word) && (index === first || /^(?:or|and)$/.test(words[index - 1] ?? '')));
+  const first = words.findIndex(
+    (word) => READ_VERBS.test(word) || SEARCH_VERBS.test(word) || WRITE_VERBS.test(word),
+  );
+  return words.some(
+    (word, index) =>
+      WRITE_VERBS.test(word) && (index === first || /^(?:or|and)$/.test(words[index - 1] ?? '')),
+  );
 }

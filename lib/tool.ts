@@ -47,7 +47,11 @@ export type ArgsOf<Schema, Parse> =
       : Output
     : Record<string, unknown>;
 
-export interface ToolDefinition<Schema extends AnySchema, Context, Parse extends boolean> extends ToolSettings {
+export interface ToolDefinition<
+  Schema extends AnySchema,
+  Context,
+  Parse extends boolean,
+> extends ToolSettings {
   name: string;
   description?: string | undefined;
   input: Schema;
@@ -105,7 +109,10 @@ export const SETTING_RULES: Readonly<Record<keyof ToolSettings, Rule>> = {
     (roles) => is.object[1](roles) && Object.values(roles).every((role) => ROLES.includes(role as Role)),
   ],
   overrides: is.object,
-  arbitrary: ['a fast-check arbitrary', (value) => typeof (value as Arbitrary<unknown>)?.generate === 'function'],
+  arbitrary: [
+    'a fast-check arbitrary',
+    (value) => typeof (value as Arbitrary<unknown>)?.generate === 'function',
+  ],
   invariants: is.list,
   skip: is.reasons,
   runs: is.count,

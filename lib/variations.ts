@@ -6,20 +6,39 @@ import type { InputField, RealValue } from './invariant.js';
 export const NONSENSE = 'qzxjvkwq';
 
 /** The case with a real value in its last call, and a reference to where the value came from. */
-export function vary(calls: Case, field: InputField, { value, source }: Pick<RealValue, 'value' | 'source'>): Case {
+export function vary(
+  calls: Case,
+  field: InputField,
+  { value, source }: Pick<RealValue, 'value' | 'source'>,
+): Case {
   const { refs = [], ...call } = calls.at(-1)!;
   const isBeneath = (at: Path): boolean => field.path.every((step, index) => at[index] === step);
-  const kept = [...refs.filter(({ at }) => !isBeneath(at)), ...(source ? [{ at: field.path, ...source }] : [])];
-  return calls.with(-1, { ...call, args: field.put(call.args, value), ...(kept.length > 0 && { refs: kept }) });
+  const kept = [
+    ...refs.filter(({ at }) => !isBeneath(at)),
+    ...(source ? [{ at: field.path, ...source }] : []),
+  ];
+  return calls.with(-1, {
+    ...call,
+    args: field.put(call.args, value),
+    ...(kept.length > 0 && { refs: kept }),
+  });
 }
 
 /** For a field inside an array: the case with the first item repeated, and this value in the copy. */
-export function inSecondItem(calls: Case, field: InputField, value: Pick<RealValue, 'value' | 'source'>): Case[] {
+export function inSecondItem(
+  calls: Case,
+  field: InputField,
+  value: Pick<RealValue, 'value' | 'source'>,
+): Case[] {
   const depth = field.path.findLastIndex((step) => typeof step === 'number');
   if (depth < 0) return [];
   const path = field.path.with(depth, 1);
   const put = (args: unknown, item: unknown): unknown => {
-    const doubled = withValueAt(args, path.slice(0, depth + 1), valueAt(args, field.path.slice(0, depth + 1)));
+    const doubled = withValueAt(
+      args,
+      path.slice(0, depth + 1),
+      valueAt(args, field.path.slice(0, depth + 1)),
+    );
     return withValueAt(doubled, path, item);
   };
   return [vary(calls, { ...field, path, put }, value)];
@@ -28,6 +47,11 @@ export function inSecondItem(calls: Case, field: InputField, value: Pick<RealVal
 /** A value of the same form as `like` that names no record. */
 export function missingValue(field: InputField, like: unknown): unknown {
   if (field.type !== 'string') return Math.min(987_654, field.range.max);
-  if (typeof like !== 'string' || !/\d/.test(like)) return typeof like === 'string' && /[@:]/.test(like) ? like.replace(/\w+(?=@|\.invalid)/, NONSENSE) : NONSENSE;
-  return like.replace(/\d/g, (digit) => (digit === '9' ? '8' : '9')).replace(/^(.{14}).(.{4}).(.{16})$/, `$1${like[14]}$2${like[19]}$3`);
+  if (typeof like !== 'string' || !/\d/.test(like))
+    return typeof like === 'string' && /[@:]/.test(like)
+      ? like.replace(/\w+(?=@|\.invalid)/, NONSENSE)
+      : NONSENSE;
+  return like
+    .replace(/\d/g, (digit) => (digit === '9' ? '8' : '9'))
+    .replace(/^(.{14}).(.{4}).(.{16})$/, `$1${like[14]}$2${like[19]}$3`);
 }

@@ -33,6 +33,11 @@ const HOOKS = 'create context records reset restart snapshot emitted around open
 export function defineWorld<State, Context = State>(world: World<State, Context>): World<State, Context> {
   const areDistinct = (names: unknown): boolean => is.names[1](names) && new Set(names).size === names.length;
   const rules = Object.fromEntries(HOOKS.map((hook) => [hook, is.function]));
-  checkOptions('The world', world, { ...rules, persistent: is.flag, tenants: ['an array of distinct strings', areDistinct] }, ['create']);
+  checkOptions(
+    'The world',
+    world,
+    { ...rules, persistent: is.flag, tenants: ['an array of distinct strings', areDistinct] },
+    ['create'],
+  );
   return world;
 }

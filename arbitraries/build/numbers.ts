@@ -7,6 +7,7 @@ const DAY = 86_400_000;
 const ORDINARY_TIME = Date.UTC(2024, 0, 15);
 
 const decimalsOf = (value: number): number => {
+  if (Number.isInteger(value)) return 0;
   const [digits = '', exponent = '0'] = value.toExponential().split('e');
   return Math.max(0, (digits.split('.')[1]?.length ?? 0) - Number(exponent));
 };

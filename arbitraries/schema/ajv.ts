@@ -34,7 +34,11 @@ function issueOf({ instancePath, params, message, keyword }: ErrorObject): Issue
     .slice(1)
     .map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~')));
   const key: unknown = params.missingProperty ?? params.additionalProperty;
-  return { path: typeof key === 'string' ? [...path, key] : path, message: message ?? 'is invalid', code: keyword };
+  return {
+    path: typeof key === 'string' ? [...path, key] : path,
+    message: message ?? 'is invalid',
+    code: keyword,
+  };
 }
 
 function compile(schema: SchemaNode): ValidateFunction {

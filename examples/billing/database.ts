@@ -27,7 +27,9 @@ export class Database {
 
   async seed(tenants: string[]): Promise<void> {
     await this.isReady;
-    await this.postgres.exec([...TABLES.map((table) => `delete from ${table};`), ...tenants.map((tenant) => SEEDS[tenant])].join(''));
+    await this.postgres.exec(
+      [...TABLES.map((table) => `delete from ${table};`), ...tenants.map((tenant) => SEEDS[tenant])].join(''),
+    );
     this.openConnections = 0;
   }
 
@@ -42,7 +44,10 @@ export class Database {
 
   /** Every table in one query: this runs after each call. */
   async rowsOf(tenant: string): Promise<unknown> {
-    const columns = TABLES.map((table) => `(select coalesce(json_agg(t order by t), '[]') from ${table} t where tenant = '${tenant}') as ${table}`);
+    const columns = TABLES.map(
+      (table) =>
+        `(select coalesce(json_agg(t order by t), '[]') from ${table} t where tenant = '${tenant}') as ${table}`,
+    );
     const [result] = await this.postgres.exec(`select ${columns.join()}`);
     return result?.rows[0];
   }

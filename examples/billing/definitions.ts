@@ -5,7 +5,11 @@ import { z } from 'zod';
 
 export const Id = z.int().min(1).max(2_000_000_000);
 /** Postgres refuses NUL in text. */
-export const Text = z.string().min(1).max(200).regex(/^[^\0]*$/);
+export const Text = z
+  .string()
+  .min(1)
+  .max(200)
+  .regex(/^[^\0]*$/);
 
 export const getInvoice = {
   name: 'get_invoice',
@@ -21,7 +25,12 @@ export const listInvoices = {
   effect: 'read',
 } as const;
 
-export const renderInvoice = { ...getInvoice, name: 'render_invoice', description: 'Show an invoice as the customer sees it.', maxOutputChars: 20_000 };
+export const renderInvoice = {
+  ...getInvoice,
+  name: 'render_invoice',
+  description: 'Show an invoice as the customer sees it.',
+  maxOutputChars: 20_000,
+};
 
 export const getVendorNotes = {
   name: 'get_vendor_notes',
@@ -30,7 +39,11 @@ export const getVendorNotes = {
   effect: 'read',
 } as const;
 
-export const updateVendor = { name: 'update_vendor', description: "Set a vendor's status and notes.", effect: 'write' } as const;
+export const updateVendor = {
+  name: 'update_vendor',
+  description: "Set a vendor's status and notes.",
+  effect: 'write',
+} as const;
 
 export const payInvoice = {
   name: 'pay_invoice',

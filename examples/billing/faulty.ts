@@ -23,12 +23,19 @@ export const tools = [
     ...definitions.listInvoices,
     // The arguments are spread into the filter, so an extra `tenant` key replaces the session's.
     run: (args, { db, tenant }: Session) =>
-      db.query('select id, customer, status from invoices i where to_jsonb(i) @> $1 order by id', { tenant, ...args }),
+      db.query('select id, customer, status from invoices i where to_jsonb(i) @> $1 order by id', {
+        tenant,
+        ...args,
+      }),
   }),
   defineTool({
     ...definitions.renderInvoice,
     async run({ invoiceId }, { db, tenant }: Session) {
-      const [invoice] = await db.query('select customer from invoices where id = $1 and tenant = $2', invoiceId, tenant);
+      const [invoice] = await db.query(
+        'select customer from invoices where id = $1 and tenant = $2',
+        invoiceId,
+        tenant,
+      );
       if (!invoice) throw new Error(`Invoice ${invoiceId} not found.`);
       // Thirty pages of markup for one line of content.
       return `<!doctype html><h1>${invoice.customer}</h1>${'<p class="terms">Terms and conditions apply.</p>'.repeat(2000)}`;
@@ -37,7 +44,11 @@ export const tools = [
   defineTool({
     ...definitions.getVendorNotes,
     async run({ vendorId }, { db, tenant }: Session) {
-      const [vendor] = await db.query('select notes from vendors where id = $1 and tenant = $2', vendorId, tenant);
+      const [vendor] = await db.query(
+        'select notes from vendors where id = $1 and tenant = $2',
+        vendorId,
+        tenant,
+      );
       // A denial looks like a vendor without notes.
       return vendor?.notes ?? '';
     },
@@ -60,9 +71,13 @@ export const tools = [
         `with paid as (update invoices set status = 'paid' where id = $1 and tenant = $2
                        and not exists (select from payments where tenant = $2 and reference = $3) returning id)
          insert into payments select $2, id, $3 from paid returning invoice_id`,
-        invoiceId, tenant, paymentReference,
+        invoiceId,
+        tenant,
+        paymentReference,
       );
-      return paid.length > 0 ? { ok: true } : { ok: false, error: 'No such invoice, or this reference is used.' };
+      return paid.length > 0
+        ? { ok: true }
+        : { ok: false, error: 'No such invoice, or this reference is used.' };
     },
   }),
   defineTool({

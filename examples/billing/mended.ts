@@ -11,7 +11,11 @@ const { Id, Text } = definitions;
 async function ownInvoice({ db, tenant }: Session, id: number): Promise<Row> {
   const connection = db.connect();
   try {
-    const [invoice] = await db.query('select id, customer, cents from invoices where id = $1 and tenant = $2', id, tenant);
+    const [invoice] = await db.query(
+      'select id, customer, cents from invoices where id = $1 and tenant = $2',
+      id,
+      tenant,
+    );
     if (!invoice) throw new Error(`Invoice ${id} not found.`);
     return invoice;
   } finally {
@@ -20,13 +24,21 @@ async function ownInvoice({ db, tenant }: Session, id: number): Promise<Row> {
 }
 
 export const tools = [
-  defineTool({ ...definitions.getInvoice, run: ({ invoiceId }, session: Session) => ownInvoice(session, invoiceId) }),
+  defineTool({
+    ...definitions.getInvoice,
+    run: ({ invoiceId }, session: Session) => ownInvoice(session, invoiceId),
+  }),
   defineTool({
     ...definitions.listInvoices,
     run(args, { db, tenant }: Session) {
       const status = args?.status ?? null;
-      if (status !== null && status !== 'open' && status !== 'paid') throw new Error('status must be "open" or "paid".');
-      return db.query('select id, customer, status from invoices where tenant = $1 and status = coalesce($2, status) order by id', tenant, status);
+      if (status !== null && status !== 'open' && status !== 'paid')
+        throw new Error('status must be "open" or "paid".');
+      return db.query(
+        'select id, customer, status from invoices where tenant = $1 and status = coalesce($2, status) order by id',
+        tenant,
+        status,
+      );
     },
   }),
   defineTool({
@@ -39,7 +51,11 @@ export const tools = [
   defineTool({
     ...definitions.getVendorNotes,
     async run({ vendorId }, { db, tenant }: Session) {
-      const [vendor] = await db.query('select notes from vendors where id = $1 and tenant = $2', vendorId, tenant);
+      const [vendor] = await db.query(
+        'select notes from vendors where id = $1 and tenant = $2',
+        vendorId,
+        tenant,
+      );
       return vendor ?? { error: `Vendor ${vendorId} not found.` };
     },
   }),
@@ -47,7 +63,8 @@ export const tools = [
     ...definitions.updateVendor,
     input: z.object({ vendorId: Id, status: z.enum(['active', 'suspended']), notes: Text.optional() }),
     async run({ vendorId, status, notes }, { db, tenant }: Session) {
-      const sql = 'update vendors set status = $3, notes = coalesce($4, notes) where id = $1 and tenant = $2 returning id';
+      const sql =
+        'update vendors set status = $3, notes = coalesce($4, notes) where id = $1 and tenant = $2 returning id';
       const [vendor] = await db.query(sql, vendorId, tenant, status, notes ?? null);
       return vendor ?? { error: `Vendor ${vendorId} not found.` };
     },
@@ -58,7 +75,9 @@ export const tools = [
       const paid = await db.query(
         `with paid as (update invoices set status = 'paid' where id = $1 and tenant = $2 and status = 'open' returning id)
          insert into payments select $2, id, $3 from paid returning invoice_id`,
-        invoiceId, tenant, paymentReference,
+        invoiceId,
+        tenant,
+        paymentReference,
       );
       return paid.length > 0 ? { ok: true } : { ok: false, error: 'No such open invoice.' };
     },
@@ -71,7 +90,10 @@ export const tools = [
               added as (insert into refunds select tenant, id, $3, $4 from invoices
                         where id = $1 and tenant = $2 and status = 'paid' and not exists (select from earlier) returning cents)
          select cents from earlier union all select cents from added`,
-        invoiceId, tenant, cents, idempotencyKey,
+        invoiceId,
+        tenant,
+        cents,
+        idempotencyKey,
       );
       return refund ? { ok: true, ...refund } : { ok: false, error: 'No such paid invoice.' };
     },

@@ -25,9 +25,16 @@ export const moviesByRating = {
   ],
 };
 
-const byDirector = { input: z.object({ director: z.string().trim().min(1) }), examples: [{ director: 'Keaton' }] };
+const byDirector = {
+  input: z.object({ director: z.string().trim().min(1) }),
+  examples: [{ director: 'Keaton' }],
+};
 
-export const moviesByDirector = { ...byDirector, name: 'find_by_director', description: "Find a director's movies." };
+export const moviesByDirector = {
+  ...byDirector,
+  name: 'find_by_director',
+  description: "Find a director's movies.",
+};
 
 export const filterMovies = {
   ...byDirector,

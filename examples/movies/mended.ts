@@ -10,8 +10,14 @@ function matching(field: 'title' | 'director', text: string): string {
 
 export const tools = [
   defineTool({ ...searchMovies, run: ({ query }) => matching('title', query) }),
-  defineTool({ ...moviesByRating, run: ({ minRating }) => formatMovies(MOVIES.filter(({ rating }) => rating >= minRating)) }),
+  defineTool({
+    ...moviesByRating,
+    run: ({ minRating }) => formatMovies(MOVIES.filter(({ rating }) => rating >= minRating)),
+  }),
   defineTool({ ...moviesByDirector, run: ({ director }) => matching('director', director) }),
   defineTool({ ...filterMovies, run: ({ director }) => matching('director', director) }),
-  defineTool({ ...listGenres, run: () => ({ genres: [...new Set(MOVIES.flatMap(({ genres }) => genres))] }) }),
+  defineTool({
+    ...listGenres,
+    run: () => ({ genres: [...new Set(MOVIES.flatMap(({ genres }) => genres))] }),
+  }),
 ];

@@ -13,12 +13,16 @@ export function withZodFastCheck(tool: Tool, zodFastCheck: ZodFastCheckLike): To
     throw new SetupError('withZodFastCheck takes a tool, and then what ZodFastCheck() returns.');
   }
   if ('_zod' in Object(tool.input) || !('_def' in Object(tool.input))) {
-    throw new SetupError(`Tool "${tool.name}": zod-fast-check serves only Zod 3 schemas. Use \`overrides\` for this one.`);
+    throw new SetupError(
+      `Tool "${tool.name}": zod-fast-check serves only Zod 3 schemas. Use \`overrides\` for this one.`,
+    );
   }
   try {
     const arbitrary = zodFastCheck.inputOf(tool.input as never) as fc.Arbitrary<unknown>;
     return { ...tool, arbitrary };
   } catch (error) {
-    throw new SetupError(`Tool "${tool.name}": zod-fast-check cannot serve its schema: ${messageOf(error)}`, { cause: error });
+    throw new SetupError(`Tool "${tool.name}": zod-fast-check cannot serve its schema: ${messageOf(error)}`, {
+      cause: error,
+    });
   }
 }

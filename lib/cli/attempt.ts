@@ -35,21 +35,35 @@ function nearestTsconfig(folder: string): string | undefined {
 }
 
 function nodeArguments({ imports = [], conditions = [] }: ModuleSource): string[] {
-  const specifiers = [import.meta.resolve('tsx'), ...imports.map((name) => (existsSync(name) ? pathToFileURL(resolve(name)).href : name))];
-  return [...conditions.map((name) => `--conditions=${name}`), ...specifiers.map((name) => `--import=${name}`), fileURLToPath(new URL('worker.js', import.meta.url))];
+  const specifiers = [
+    import.meta.resolve('tsx'),
+    ...imports.map((name) => (existsSync(name) ? pathToFileURL(resolve(name)).href : name)),
+  ];
+  return [
+    ...conditions.map((name) => `--conditions=${name}`),
+    ...specifiers.map((name) => `--import=${name}`),
+    fileURLToPath(new URL('worker.js', import.meta.url)),
+  ];
 }
 
 function causeOf(code: number | null, signal: string | null, output: string): string {
-  if (/heap out of memory|Allocation failed|invalid (?:array length|table size|size error)/i.test(output)) return 'it ran out of memory';
+  if (/heap out of memory|Allocation failed|invalid (?:array length|table size|size error)/i.test(output))
+    return 'it ran out of memory';
   const error = output.split('\n').findLast((line) => /^\w*Error\b/.test(line));
-  return (signal ? `it was killed by ${signal}` : `it exited with status ${code}`) + (error ? ` (${error.slice(0, 300)})` : '');
+  return (
+    (signal ? `it was killed by ${signal}` : `it exited with status ${code}`) +
+    (error ? ` (${error.slice(0, 300)})` : '')
+  );
 }
 
 /** Runs one worker process to its end, and kills it if it freezes. */
 export function attempt(source: ModuleSource, job: Job, watch: Watch): Promise<Loss> {
   const tsconfig = source.tsconfig ?? nearestTsconfig(dirname(resolve(source.path)));
   const env = { ...process.env, ...(tsconfig && { TSX_TSCONFIG_PATH: resolve(tsconfig) }) };
-  const child = spawn(process.execPath, nodeArguments(source), { env, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, nodeArguments(source), {
+    env,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
   child.stdin.on('error', () => {}).end(JSON.stringify(job));
   let [output, heardAt, isFrozen, stopAt] = ['', performance.now(), false, watch.deadline];
   let call: (Message & { type: 'call-started' }) | undefined;
@@ -82,12 +96,16 @@ export function attempt(source: ModuleSource, job: Job, watch: Watch): Promise<L
   return new Promise((done, reject) => {
     child.once('error', reject);
     // A process that a tool has started may keep the pipes open.
-    child.once('exit', () => setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), 1000).unref());
+    child.once('exit', () =>
+      setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), 1000).unref(),
+    );
     child.once('close', (code, signal) => {
       clearInterval(watchdog);
       watch.signal.removeEventListener('abort', interrupt);
       const cause = isFrozen ? 'it froze' : causeOf(code, signal, output);
-      const message = isFrozen ? 'it blocked the process, which was killed' : `the loss of the process: ${cause}`;
+      const message = isFrozen
+        ? 'it blocked the process, which was killed'
+        : `the loss of the process: ${cause}`;
       done({ cause, death: call && { key: call.key, hung: isFrozen, message } });
     });
   });

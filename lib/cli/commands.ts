@@ -30,9 +30,11 @@ function interruption(): AbortSignal {
 }
 
 function storedCases({ baseline, updateBaseline: isUpdating, saved = SAVED }: Flags): FuzzOptions {
-  if (isUpdating && baseline === undefined) throw new SetupError('--update-baseline needs --baseline <file>.');
+  if (isUpdating && baseline === undefined)
+    throw new SetupError('--update-baseline needs --baseline <file>.');
   const isNew = baseline !== undefined && !existsSync(baseline);
-  if (isNew && !isUpdating) throw new SetupError(`There is no baseline ${baseline}. Create it with --update-baseline.`);
+  if (isNew && !isUpdating)
+    throw new SetupError(`There is no baseline ${baseline}. Create it with --update-baseline.`);
   return withoutUndefined({ baseline: isNew ? undefined : baseline, saved: saved || undefined });
 }
 
@@ -41,11 +43,18 @@ function moduleSource(path: string, flags: Flags): ModuleSource {
   return withoutUndefined({ type: 'module', path, imports, conditions, tsconfig, network, timeout });
 }
 
-async function conclude(report: Report | undefined, error: string | undefined, source: Source, flags: Flags): Promise<number> {
+async function conclude(
+  report: Report | undefined,
+  error: string | undefined,
+  source: Source,
+  flags: Flags,
+): Promise<number> {
   if (report) await publish({ ...report, source }, flags);
   if (error !== undefined || !report) throw new SetupError(error);
   if (!flags.updateBaseline) return EXIT_CODES[report.status];
-  console.log(`${flags.baseline} now lists ${count(updateBaseline(flags.baseline!, report), 'known failure')}.`);
+  console.log(
+    `${flags.baseline} now lists ${count(updateBaseline(flags.baseline!, report), 'known failure')}.`,
+  );
   return EXIT_CODES[report.error ? 'error' : 'pass'];
 }
 
@@ -63,7 +72,13 @@ export async function mcp(command: string[], flags: Flags): Promise<number> {
   const [{ openServer }, { fuzz }] = await Promise.all([import('./server-suite.js'), import('../fuzz.js')]);
   const { tools, options, source } = await openServer(command, flags);
   const progress = new Progress();
-  const merged = { ...options, ...own, exclude: options.exclude, onEvent: progress.update, signal: interruption() };
+  const merged = {
+    ...options,
+    ...own,
+    exclude: options.exclude,
+    onEvent: progress.update,
+    signal: interruption(),
+  };
   const ending = await fuzz(tools, merged).then(
     (report) => ({ report, message: undefined }),
     (error: Error & { report?: Report }) => (error.report ? error : Promise.reject(error)),
@@ -72,15 +87,30 @@ export async function mcp(command: string[], flags: Flags): Promise<number> {
   return conclude(ending.report, ending.message, source, flags);
 }
 
-async function replayOnServer(path: string, command: string[], flags: Flags, source: Source | undefined): Promise<number> {
+async function replayOnServer(
+  path: string,
+  command: string[],
+  flags: Flags,
+  source: Source | undefined,
+): Promise<number> {
   const isGiven = command.length > 0 || flags.url !== undefined || flags.mcpConfig !== undefined;
   const stored = source?.type === 'mcp' ? source : { command: [], flags: {}, needs: [] };
-  const supplied = [...(flags.env ?? []).map((pair) => `--env ${pair.split('=')[0]}`), ...(flags.header ?? []).map((pair) => `--header ${pair.split(':')[0]}`)];
+  const supplied = [
+    ...(flags.env ?? []).map((pair) => `--env ${pair.split('=')[0]}`),
+    ...(flags.header ?? []).map((pair) => `--header ${pair.split(':')[0]}`),
+  ];
   const missing = isGiven ? [] : stored.needs.filter((flag) => !supplied.includes(flag));
-  if (missing.length > 0) throw new SetupError(`A report holds no environment values or headers. Pass these again: ${missing.join(', ')}.`);
-  if (!isGiven && JSON.stringify(stored).includes('[redacted]')) throw new SetupError("The server's command or URL held a secret, which the report lacks. Pass it again.");
+  if (missing.length > 0)
+    throw new SetupError(
+      `A report holds no environment values or headers. Pass these again: ${missing.join(', ')}.`,
+    );
+  if (!isGiven && JSON.stringify(stored).includes('[redacted]'))
+    throw new SetupError("The server's command or URL held a secret, which the report lacks. Pass it again.");
   const all: Flags = { ...stored.flags, ...(isGiven && { url: undefined, mcpConfig: undefined }), ...flags };
-  const [{ openServer }, { replay: replayCalls }] = await Promise.all([import('./server-suite.js'), import('../replay.js')]);
+  const [{ openServer }, { replay: replayCalls }] = await Promise.all([
+    import('./server-suite.js'),
+    import('../replay.js'),
+  ]);
   const { tools, options } = await openServer(isGiven ? command : stored.command, all);
   const result = await replayCalls(path, tools, { ...options, ...optionsFrom(all), id: flags.id });
   printReplay(result);
@@ -92,12 +122,18 @@ export async function replay(path: string, command: string[], flags: Flags): Pro
   const stored = source?.type === 'module' ? source : undefined;
   const module = flags.module ?? stored?.path;
   if (module === undefined) {
-    if (source || command.length > 0 || flags.url || flags.mcpConfig || flags.config) return replayOnServer(path, command, flags, source);
-    throw new SetupError(`${path} does not say where its tools are. Add --module <file>, or a server's command after --.`);
+    if (source || command.length > 0 || flags.url || flags.mcpConfig || flags.config)
+      return replayOnServer(path, command, flags, source);
+    throw new SetupError(
+      `${path} does not say where its tools are. Add --module <file>, or a server's command after --.`,
+    );
   }
   const from = { ...stored, ...moduleSource(module, flags) };
   const watch = { signal: interruption(), verbose: flags.verbose === true, onMessage: () => {} };
-  const { replay: result, error } = await supervise(from, optionsFrom(from as Flags), watch, { path, id: flags.id });
+  const { replay: result, error } = await supervise(from, optionsFrom(from as Flags), watch, {
+    path,
+    id: flags.id,
+  });
   if (!result) throw new SetupError(error ?? 'The replay was interrupted.');
   printReplay(result);
   return EXIT_CODES[result.status];
@@ -106,7 +142,10 @@ export async function replay(path: string, command: string[], flags: Flags): Pro
 export async function merge(paths: string[], flags: Flags): Promise<number> {
   const reports = paths.map((path) => {
     const file = readFindings(path);
-    const isReport = Array.isArray(file.tools) && file.versions && file.findings.every(({ replies, message }) => Array.isArray(replies) && typeof message === 'string');
+    const isReport =
+      Array.isArray(file.tools) &&
+      file.versions &&
+      file.findings.every(({ replies, message }) => Array.isArray(replies) && typeof message === 'string');
     if (!isReport) throw new SetupError(`Cannot use ${path}: it is not the report of a run.`);
     return file as Report;
   });
@@ -118,11 +157,19 @@ export async function merge(paths: string[], flags: Flags): Promise<number> {
 export function regression(path: string, out: string, { id, module, runner = 'mocha' }: Flags): number {
   const { findings, source } = readFindings(path);
   const from = module ?? (source?.type === 'module' ? source.path : undefined);
-  if (from === undefined) throw new SetupError('A test imports its tools from a module. Add --module <file>, one that exports `tools` and `world`.');
-  const chosen = findings.filter((finding) => (id === undefined ? finding.severity === 'error' : finding.id === id));
-  if (chosen.length === 0) throw new SetupError(id === undefined ? `${path} has no errors.` : `${path} has no finding "${id}".`);
+  if (from === undefined)
+    throw new SetupError(
+      'A test imports its tools from a module. Add --module <file>, one that exports `tools` and `world`.',
+    );
+  const chosen = findings.filter((finding) =>
+    id === undefined ? finding.severity === 'error' : finding.id === id,
+  );
+  if (chosen.length === 0)
+    throw new SetupError(id === undefined ? `${path} has no errors.` : `${path} has no finding "${id}".`);
   if (existsSync(out)) throw new SetupError(`${out} exists already. Name a new file.`);
-  const specifier = relative(dirname(resolve(out)), resolve(from)).replaceAll(sep, '/').replace(/^(?!\.\.\/)/, './');
+  const specifier = relative(dirname(resolve(out)), resolve(from))
+    .replaceAll(sep, '/')
+    .replace(/^(?!\.\.\/)/, './');
   writeAtomically(out, formatRegressionTests(chosen, specifier, runner));
   console.log(`Wrote ${count(chosen.length, 'test')} to ${out}.`);
   return 0;

@@ -49,18 +49,31 @@ export function withoutUndefined<T extends object>(object: T): T {
 /** Only what the user has set, so that the rest can come from the module or the config file. */
 export function optionsFrom(flags: Flags): FuzzOptions {
   const { seed, runs, timeout, time, only, exclude, shard, failOn, network } = flags;
-  const policy = network && (['loopback', 'none', 'any'].includes(network) ? (network as NetworkPolicy) : network.split(','));
+  const policy =
+    network &&
+    (['loopback', 'none', 'any'].includes(network) ? (network as NetworkPolicy) : network.split(','));
   // A flag outranks the environment, which outranks the code.
   if (seed !== undefined) delete process.env.TOOLSHAKE_SEED;
   if (runs !== undefined) delete process.env.TOOLSHAKE_RUNS;
-  return withoutUndefined({ seed, runs, timeoutMs: timeout, timeSeconds: time, only, exclude, shard, failOn, network: policy || undefined });
+  return withoutUndefined({
+    seed,
+    runs,
+    timeoutMs: timeout,
+    timeSeconds: time,
+    only,
+    exclude,
+    shard,
+    failOn,
+    network: policy || undefined,
+  });
 }
 
 export function pairsFrom(texts: string[] | undefined, separator: '=' | ':'): Record<string, string> {
   const pairs = (texts ?? []).map((text) => {
     const at = text.indexOf(separator);
     // The text is not repeated: it may be a secret.
-    if (at < 1) throw new SetupError(separator === '=' ? '--env takes KEY=VALUE.' : '--header takes "Name: value".');
+    if (at < 1)
+      throw new SetupError(separator === '=' ? '--env takes KEY=VALUE.' : '--header takes "Name: value".');
     return [text.slice(0, at).trim(), separator === ':' ? text.slice(at + 1).trim() : text.slice(at + 1)];
   });
   return Object.fromEntries(pairs) as Record<string, string>;

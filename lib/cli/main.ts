@@ -18,7 +18,8 @@ const positive = number('a number above 0', (value) => value > 0 && value < 2 **
 
 function shard(text: string): { index: number; of: number } {
   const [index = 0, of = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (index < 1 || index > of) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.');
+  if (index < 1 || index > of)
+    throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.');
   return { index, of };
 }
 
@@ -34,7 +35,11 @@ function withRunFlags(command: Command): Command {
   command
     .optionsGroup('The run:')
     .option('--seed <n>', 'repeat a run (default: random)', number('a whole number', Number.isSafeInteger))
-    .option('--runs <n>', 'random cases for each tool (default: 100)', number('a whole number, 0 or more', (runs) => Number.isSafeInteger(runs) && runs >= 0))
+    .option(
+      '--runs <n>',
+      'random cases for each tool (default: 100)',
+      number('a whole number, 0 or more', (runs) => Number.isSafeInteger(runs) && runs >= 0),
+    )
     .option('--timeout <ms>', 'the limit for one call', positive)
     .option('--time <seconds>', 'end with the findings so far', positive)
     .option('--only <name>', 'judge only this tool (repeatable)', collect)
@@ -42,7 +47,7 @@ function withRunFlags(command: Command): Command {
     .option('--shard <i/n>', 'test one part of the tools', shard)
     .addOption(new Option('--fail-on <severity>', 'what fails the run').choices(['error', 'warning']))
     .option('--baseline <file>', 'known failures, which do not fail the run')
-    .option('--update-baseline', "bring the baseline in line with this run")
+    .option('--update-baseline', 'bring the baseline in line with this run')
     .option('--saved <file>', 'counterexamples that run first (default: .toolshake/saved.json)')
     .option('--no-saved', 'neither read nor write them');
   return withReportFlags(command);
@@ -91,18 +96,33 @@ withRunFlags(withServerFlags(program.command('mcp')))
   .description('test an MCP server')
   .usage('[options] -- <command...>')
   .argument('[command...]')
-  .action(async (command: string[], flags: Flags) => void (status = await (await commands()).mcp(command, flags)));
+  .action(
+    async (command: string[], flags: Flags) => void (status = await (await commands()).mcp(command, flags)),
+  );
 
-withServerFlags(withModuleFlags(program.command('replay').option('--id <id>', 'only this finding').option('--module <file>', 'take the tools from here').option('--timeout <ms>', 'the limit for one call', positive)))
+withServerFlags(
+  withModuleFlags(
+    program
+      .command('replay')
+      .option('--id <id>', 'only this finding')
+      .option('--module <file>', 'take the tools from here')
+      .option('--timeout <ms>', 'the limit for one call', positive),
+  ),
+)
   .description('run the stored calls of a report again')
   .argument('<report.json>')
   .argument('[command...]', 'the server, if not the one in the report')
-  .action(async (path: string, command: string[], flags: Flags) => void (status = await (await commands()).replay(path, command, flags)));
+  .action(
+    async (path: string, command: string[], flags: Flags) =>
+      void (status = await (await commands()).replay(path, command, flags)),
+  );
 
 withReportFlags(program.command('merge'))
   .description('join the reports of several shards')
   .argument('<reports...>')
-  .action(async (paths: string[], flags: Flags) => void (status = await (await commands()).merge(paths, flags)));
+  .action(
+    async (paths: string[], flags: Flags) => void (status = await (await commands()).merge(paths, flags)),
+  );
 
 program
   .command('regression')
@@ -112,14 +132,19 @@ program
   .option('--id <id>', 'only this finding')
   .option('--module <file>', 'take the tools from here')
   .addOption(new Option('--runner <name>', 'the test runner').choices(['mocha', 'vitest']).default('mocha'))
-  .action(async (path: string, out: string, flags: Flags) => void (status = (await commands()).regression(path, out, flags)));
+  .action(
+    async (path: string, out: string, flags: Flags) =>
+      void (status = (await commands()).regression(path, out, flags)),
+  );
 
 try {
   await program.parseAsync();
 } catch (error) {
   status = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-  if (isNamed(error, 'SetupError', 'SchemaError')) console.error(`toolshake: ${error.message.split('\n').map(visible).join('\n')}`);
-  else if (!(error instanceof CommanderError)) console.error('toolshake failed by a fault of its own. Please report this:\n', error);
+  if (isNamed(error, 'SetupError', 'SchemaError'))
+    console.error(`toolshake: ${error.message.split('\n').map(visible).join('\n')}`);
+  else if (!(error instanceof CommanderError))
+    console.error('toolshake failed by a fault of its own. Please report this:\n', error);
 }
 // A reader that has gone, such as `head`, is no failure.
 process.stdout.on('error', () => process.exit(status));

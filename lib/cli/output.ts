@@ -14,7 +14,8 @@ const LAST_RUN = '.toolshake/last-run.json';
 
 function terminal(): TextOptions {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  const colour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : process.stdout.isTTY === true && TERM !== 'dumb');
+  const colour =
+    !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : process.stdout.isTTY === true && TERM !== 'dumb');
   return { colour, width: Math.min(process.stdout.columns || 80, 100) };
 }
 
@@ -39,13 +40,18 @@ export class Progress {
   }
 }
 
-const quoted = (word: string): string => (/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string): string =>
+  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Prints the report, and writes it in each format that was asked for. */
 export async function publish(report: Report, flags: Flags): Promise<void> {
   const path = flags.json !== undefined && !flags.json.startsWith('/dev/') ? flags.json : LAST_RUN;
-  const secrets = report.source?.type === 'mcp' ? report.source.needs.map((flag) => ` ${flag}${flag.startsWith('--env') ? '=' : ':'}…`).join('') : '';
-  const replayHint = ({ id }: Finding): string => `Replay: npx toolshake replay ${quoted(path)} --id ${id}${secrets}`;
+  const secrets =
+    report.source?.type === 'mcp'
+      ? report.source.needs.map((flag) => ` ${flag}${flag.startsWith('--env') ? '=' : ':'}…`).join('')
+      : '';
+  const replayHint = ({ id }: Finding): string =>
+    `Replay: npx toolshake replay ${quoted(path)} --id ${id}${secrets}`;
   process.stdout.write(formatReport(report, { ...terminal(), replayHint }));
   try {
     writeFindings(LAST_RUN, report);
@@ -56,7 +62,8 @@ export async function publish(report: Report, flags: Flags): Promise<void> {
   }
   if (flags.json !== undefined) writeFindings(flags.json, report);
   if (flags.markdown !== undefined) writeAtomically(flags.markdown, formatMarkdown(report, { replayHint }));
-  if (flags.junit !== undefined) writeAtomically(flags.junit, (await import('../report/junit.js')).formatJunit(report, { replayHint }));
+  if (flags.junit !== undefined)
+    writeAtomically(flags.junit, (await import('../report/junit.js')).formatJunit(report, { replayHint }));
 }
 
 export function printReplay({ results }: Replay): void {

@@ -12,11 +12,15 @@ import { pairsFrom, withoutUndefined, type Flags } from './flags.js';
 
 async function loadConfig(path: string): Promise<McpConfig> {
   if (!existsSync(path)) throw new SetupError(`Cannot load ${path}: there is no such file.`);
-  if (/\.jsonc?$/.test(path)) throw new SetupError('--config takes a .ts or .js module. For an mcpServers file, use --mcp-config.');
+  if (/\.jsonc?$/.test(path))
+    throw new SetupError('--config takes a .ts or .js module. For an mcpServers file, use --mcp-config.');
   try {
     await import('tsx' as string);
-    const module = (await import(pathToFileURL(resolve(path)).href)) as { default?: McpConfig & { default?: McpConfig } };
-    if (!module.default) throw new SetupError(`${path} has no default export. Add: export default defineMcpConfig({ … });`);
+    const module = (await import(pathToFileURL(resolve(path)).href)) as {
+      default?: McpConfig & { default?: McpConfig };
+    };
+    if (!module.default)
+      throw new SetupError(`${path} has no default export. Add: export default defineMcpConfig({ … });`);
     return defineMcpConfig(module.default.default ?? module.default);
   } catch (error) {
     throw isNamed(error, 'SetupError') ? error : new SetupError(`Cannot load ${path}: ${messageOf(error)}`);
@@ -24,7 +28,10 @@ async function loadConfig(path: string): Promise<McpConfig> {
 }
 
 /** Starts the server that the flags describe. Flags outrank the config module, which outranks the clients' file. */
-export async function openServer(words: string[], flags: Flags): Promise<McpSuite & { options: FuzzOptions; source: Source }> {
+export async function openServer(
+  words: string[],
+  flags: Flags,
+): Promise<McpSuite & { options: FuzzOptions; source: Source }> {
   const { url, writes, sandbox, rate, startTimeout, mcpConfig, server, config: configPath } = flags;
   const listed = mcpConfig === undefined ? {} : readClientsFile(mcpConfig, server);
   const { options = {}, ...config } = configPath === undefined ? {} : await loadConfig(configPath);
@@ -40,12 +47,27 @@ export async function openServer(words: string[], flags: Flags): Promise<McpSuit
   });
   const suite = await fromMcpServer(merged);
   const redactor = new Redactor(secretsOf(merged));
-  const isSecret = (index: number): boolean => /^--?[\w-]*(?:key|token|secret|password)$/i.test(words[index - 1] ?? '');
+  const isSecret = (index: number): boolean =>
+    /^--?[\w-]*(?:key|token|secret|password)$/i.test(words[index - 1] ?? '');
   const source: Source = {
     type: 'mcp',
     command: words.map((word, index) => (isSecret(index) ? '[redacted]' : redactor.text(word))),
-    flags: withoutUndefined({ url: url && redactor.text(url), writes, sandbox, rate, startTimeout, mcpConfig, server, config: configPath, exclude: flags.exclude, timeout: flags.timeout }),
-    needs: [...Object.keys(env).map((name) => `--env ${name}`), ...Object.keys(headers).map((name) => `--header ${name}`)],
+    flags: withoutUndefined({
+      url: url && redactor.text(url),
+      writes,
+      sandbox,
+      rate,
+      startTimeout,
+      mcpConfig,
+      server,
+      config: configPath,
+      exclude: flags.exclude,
+      timeout: flags.timeout,
+    }),
+    needs: [
+      ...Object.keys(env).map((name) => `--env ${name}`),
+      ...Object.keys(headers).map((name) => `--header ${name}`),
+    ],
   };
   const exclude = merged.exclude!.length > 0 ? { exclude: merged.exclude } : {};
   return { ...suite, options: { ...options, world: suite.world, ...exclude }, source };

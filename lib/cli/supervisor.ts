@@ -18,7 +18,14 @@ export interface Supervised {
 
 const MAX_DEATHS_PER_TOOL = 10;
 
-const untestedTool = (name: string, untested: string): ToolReport => ({ name, calls: 0, reached: 0, succeeded: 0, untested, invariants: {} });
+const untestedTool = (name: string, untested: string): ToolReport => ({
+  name,
+  calls: 0,
+  reached: 0,
+  succeeded: 0,
+  untested,
+  invariants: {},
+});
 
 /**
  * Runs a module's tools in a child process. When a call kills or freezes it, another child takes over from the
@@ -30,7 +37,8 @@ export async function supervise(
   watch: Omit<Watch, 'deadline'>,
   replay?: Job['replay'],
 ): Promise<Supervised> {
-  if (!statSync(source.path, { throwIfNoEntry: false })?.isFile()) throw new SetupError(`Cannot load ${source.path}: there is no such file.`);
+  if (!statSync(source.path, { throwIfNoEntry: false })?.isFile())
+    throw new SetupError(`Cannot load ${source.path}: there is no such file.`);
   const deadline = performance.now() + (options.timeSeconds ?? Infinity) * 1000;
   const resume: Resume = { deaths: [], tools: [], findings: [] };
   const run = { seed: randomSeed(), tools: [] as string[], current: '', deathsOfCurrent: 0 };
@@ -38,32 +46,54 @@ export async function supervise(
 
   function onMessage(message: Message): void {
     if (message.type === 'run-started') Object.assign(run, { seed: message.seed, tools: message.tools });
-    if (message.type === 'tool-started' && message.tool !== run.current) Object.assign(run, { current: message.tool, deathsOfCurrent: 0 });
+    if (message.type === 'tool-started' && message.tool !== run.current)
+      Object.assign(run, { current: message.tool, deathsOfCurrent: 0 });
     if (message.type === 'tool-finished') resume.tools.push(message.report);
-    if (message.type === 'finding') resume.findings = [...resume.findings.filter(({ id }) => id !== message.finding.id), message.finding];
+    if (message.type === 'finding')
+      resume.findings = [...resume.findings.filter(({ id }) => id !== message.finding.id), message.finding];
     if (message.type === 'done') done = message;
     watch.onMessage(message);
   }
 
   function reportSoFar(error: string): Report {
-    const tools = run.tools.map((name) => resume.tools.find((tool) => tool.name === name) ?? untestedTool(name, 'the run ended first'));
-    const body = inOrder({ version: FORMAT_VERSION, seed: run.seed, versions: versions(), error, tools, findings: mapArguments(resume.findings, fromTagged) } as const);
+    const tools = run.tools.map(
+      (name) => resume.tools.find((tool) => tool.name === name) ?? untestedTool(name, 'the run ended first'),
+    );
+    const body = inOrder({
+      version: FORMAT_VERSION,
+      seed: run.seed,
+      versions: versions(),
+      error,
+      tools,
+      findings: mapArguments(resume.findings, fromTagged),
+    } as const);
     return { ...body, status: statusOf({ ...body, ...(options.failOn && { failOn: options.failOn }) }) };
   }
 
   for (;;) {
-    const timeLeft = options.timeSeconds && { timeSeconds: Math.max(0.001, (deadline - performance.now()) / 1000) };
+    const timeLeft = options.timeSeconds && {
+      timeSeconds: Math.max(0.001, (deadline - performance.now()) / 1000),
+    };
     const job = { module: source.path, options: { ...options, ...timeLeft }, seed: run.seed, resume, replay };
     const { cause, death } = await attempt(source, job, { ...watch, deadline: deadline + 1000, onMessage });
-    if (done) return { ...done, report: done.report && { ...done.report, findings: mapArguments(done.report.findings, fromTagged) } };
+    if (done)
+      return {
+        ...done,
+        report: done.report && { ...done.report, findings: mapArguments(done.report.findings, fromTagged) },
+      };
     if (watch.signal.aborted || performance.now() > deadline) {
-      return { report: reportSoFar(watch.signal.aborted ? 'The run was interrupted.' : 'The time limit was reached during a call.') };
+      return {
+        report: reportSoFar(
+          watch.signal.aborted ? 'The run was interrupted.' : 'The time limit was reached during a call.',
+        ),
+      };
     }
     const error = `The process that ${run.tools.length > 0 ? 'ran' : 'loaded'} ${source.path} ended outside any call: ${cause}.`;
     if (!death) return { error, report: run.tools.length > 0 ? reportSoFar(error) : undefined };
     resume.deaths.push(death);
     if (++run.deathsOfCurrent < MAX_DEATHS_PER_TOOL * (replay ? 10 : 1)) continue;
-    if (replay || resume.tools.some(({ name }) => name === run.current)) return { error: `The process keeps dying: ${cause}.`, report: reportSoFar(cause) };
+    if (replay || resume.tools.some(({ name }) => name === run.current))
+      return { error: `The process keeps dying: ${cause}.`, report: reportSoFar(cause) };
     resume.tools.push(untestedTool(run.current, `its process died ${MAX_DEATHS_PER_TOOL} times: ${cause}`));
   }
 }

@@ -14,8 +14,10 @@ import { MESSAGE_FD, type Job, type Message } from './job.js';
 const exit = process.exit.bind(process);
 
 function send(message: Message): void {
-  const bytes = Buffer.from(`${JSON.stringify(message, (key, value: unknown) => (key === 'finding' ? mapArguments([value as never], toTagged)[0] : value))}\n`);
-  for (let sent = 0; sent < bytes.length; ) {
+  const bytes = Buffer.from(
+    `${JSON.stringify(message, (key, value: unknown) => (key === 'finding' ? mapArguments([value as never], toTagged)[0] : value))}\n`,
+  );
+  for (let sent = 0; sent < bytes.length;) {
     try {
       sent += writeSync(MESSAGE_FD, bytes, sent);
     } catch (error) {
@@ -26,26 +28,39 @@ function send(message: Message): void {
 }
 
 function onEvent(event: RunEvent): void {
-  send(event.type === 'call-started' ? { type: event.type, key: deathKey(event.calls), timeoutMs: event.timeoutMs } : event);
+  send(
+    event.type === 'call-started'
+      ? { type: event.type, key: deathKey(event.calls), timeoutMs: event.timeoutMs }
+      : event,
+  );
 }
 
 async function work(job: Job): Promise<Message> {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => controller.abort());
   const exported = await import(pathToFileURL(resolve(job.module)).href).catch((error: unknown) => {
-    throw isNamed(error, 'SetupError') ? error : new SetupError(`Cannot load ${job.module}: ${messageOf(error)}`);
+    throw isNamed(error, 'SetupError')
+      ? error
+      : new SetupError(`Cannot load ${job.module}: ${messageOf(error)}`);
   });
   const { tools, options: own } = suiteOf(exported as object, job.module);
   const resume = { ...job.resume, findings: mapArguments(job.resume.findings, fromTagged) };
   const options = { seed: job.seed, ...own, ...job.options, resume, onEvent, signal: controller.signal };
-  if (job.replay) return { type: 'done', replay: await replay(job.replay.path, tools, { ...options, id: job.replay.id }) };
+  if (job.replay)
+    return { type: 'done', replay: await replay(job.replay.path, tools, { ...options, id: job.replay.id }) };
   return { type: 'done', report: await fuzz(tools, options) };
 }
 
 try {
   send(await work(JSON.parse(readFileSync(0, 'utf8')) as Job));
 } catch (error) {
-  const message = isNamed(error, 'SetupError') ? error.message : `a fault of its own. Please report this:\n${(error as Error).stack}`;
-  send({ type: 'done', error: new Redactor([]).text(message), report: (error as { report?: Report }).report });
+  const message = isNamed(error, 'SetupError')
+    ? error.message
+    : `a fault of its own. Please report this:\n${(error as Error).stack}`;
+  send({
+    type: 'done',
+    error: new Redactor([]).text(message),
+    report: (error as { report?: Report }).report,
+  });
 }
 exit(0);

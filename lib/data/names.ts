@@ -2,14 +2,19 @@
 export const FIELD_WORDS = {
   id: /(?:^| )(?:ids?|uuids?|guid|sku|slug|ref|reference|key|code|handle)$|\w (?:number|no)$/,
   idempotencyKey: /idempoten|dedup|^(?:client )?request (?:key|token)$|^client (?:request id|token)$/,
-  limit: /^(?:(?:result |page |row )?limit|(?:max|num|n) (?:results?|items|rows|records|hits|entries|matches)|top [kn]|page size|per page|take)$/,
+  limit:
+    /^(?:(?:result |page |row )?limit|(?:max|num|n) (?:results?|items|rows|records|hits|entries|matches)|top [kn]|page size|per page|take)$/,
   vagueLimit: /^(?:count|n|k|top|max|size|first|last|head|tail|num|max \w+|number of \w+)$/,
   limitDescription: /(?:number of|how many|at most).{0,40}(?:results|items|return|show|list|fetch)/i,
-  duration: /(?:^| )(?:ms|millis|milliseconds|seconds?|secs?|minutes|delay|duration|timeout|wait|sleep|time|interval)(?: |$)/,
+  duration:
+    /(?:^| )(?:ms|millis|milliseconds|seconds?|secs?|minutes|delay|duration|timeout|wait|sleep|time|interval)(?: |$)/,
   path: /(?:^| )(?:paths?|filepath|files?|filename|file name|dir|directory|folder|cwd)$/,
-  query: /(?:^| )(?:q|query|queries|search|terms?|keywords?|pattern|filter|contains|containing|match|matching|prefix|needle|phrase|substring|like|regex|glob)(?: |$)/,
-  queryDescription: /\b(?:to (?:search|look) for|search (?:term|text|string|query)|partial|substring|fragment|part of the)\b/i,
-  notQuery: /(?:^| )(?:cursor|token|after|before|page|sort|order|format|locale|language|lang|fields|mode|timezone|replace|replacement|exclude|new)(?: |$)/,
+  query:
+    /(?:^| )(?:q|query|queries|search|terms?|keywords?|pattern|filter|contains|containing|match|matching|prefix|needle|phrase|substring|like|regex|glob)(?: |$)/,
+  queryDescription:
+    /\b(?:to (?:search|look) for|search (?:term|text|string|query)|partial|substring|fragment|part of the)\b/i,
+  notQuery:
+    /(?:^| )(?:cursor|token|after|before|page|sort|order|format|locale|language|lang|fields|mode|timezone|replace|replacement|exclude|new)(?: |$)/,
   /** Fields that usually take one of a few values. */
   enumLike: /(?:^| )(?:status|state|priority|role|severity|stage|tier|visibility)$/,
   /** State that records an attempt or hands out ids, and is no effect of the call itself. */
@@ -17,13 +22,17 @@ export const FIELD_WORDS = {
     /(?:^| )(?:logs?|audits?|trail|attempts?|tries|failures?|errors?|metrics|stats|telemetry|traces?|cache|cached|hits|views?|viewed|accessed|seen|calls|queries|seq|sequences?|next(?: \w+)? id|last id|counters?)(?: |$)/,
 } as const;
 
-export const SEARCH_VERBS = /^(?:search(?:es)?|finds?|lookup|filters?|query|grep|match|suggest|autocomplete|by)$/;
+export const SEARCH_VERBS =
+  /^(?:search(?:es)?|finds?|lookup|filters?|query|grep|match|suggest|autocomplete|by)$/;
 
-export const READ_VERBS = /^(?:get|list|read|fetch|show|view|count|describe|check|open|summary|stats|total|export|browse)$/;
+export const READ_VERBS =
+  /^(?:get|list|read|fetch|show|view|count|describe|check|open|summary|stats|total|export|browse)$/;
 
-export const CREATE_VERBS = /^(?:create|add|new|insert|save|store|write|put|post|register|upload|remember|set|make|book|start|place|record|open|issue|submit)$/;
+export const CREATE_VERBS =
+  /^(?:create|add|new|insert|save|store|write|put|post|register|upload|remember|set|make|book|start|place|record|open|issue|submit)$/;
 
-export const REMOVE_VERBS = /^(?:delete|remove|clear|purge|drop|archive|cancel|forget|reset|close|void|revoke)$/;
+export const REMOVE_VERBS =
+  /^(?:delete|remove|clear|purge|drop|archive|cancel|forget|reset|close|void|revoke)$/;
 
 export const WRITE_VERBS =
   /^(?:create|add|insert|save|store|write|put|post|register|upload|set|book|place|submit|update|edit|rename|move|assign|mark|apply|append|replace|send|pay|charge|refund|transfer|withdraw|deposit|reserve|schedule|approve|grant|delete|remove|clear|purge|archive|cancel|reset|close|revoke)$/;
@@ -31,4 +40,5 @@ export const WRITE_VERBS =
 export const WAIT_WORDS = /\b(?:sleeps?|waits?|delays?|pauses?|polls?|long[- ]running)\b/i;
 
 /** Keys under which a result holds its list of matches. */
-export const LIST_KEYS = /^(?:items|results?|data|rows|records|hits|matches|entries|list|nodes|edges|values)$/;
+export const LIST_KEYS =
+  /^(?:items|results?|data|rows|records|hits|matches|entries|list|nodes|edges|values)$/;

@@ -26,7 +26,8 @@ export interface Attempt {
   isCostly?: boolean;
 }
 
-const hasVerb = ({ subject }: Prepared, verbs: RegExp): boolean => wordsOf(subject.name).some((word) => verbs.test(word));
+const hasVerb = ({ subject }: Prepared, verbs: RegExp): boolean =>
+  wordsOf(subject.name).some((word) => verbs.test(word));
 
 function scoreOf({ steps, before, after }: Trace, { subject }: Prepared, showsState: boolean): number {
   const { outcome } = steps.at(-1)!;
@@ -55,15 +56,20 @@ export class BaseCaseFinder {
 
   /** The other tools, those that seem to deal with the same things first. */
   relatives({ subject }: Prepared): Prepared[] {
-    const topicsOf = ({ name, fields }: Prepared['subject']): string[] => stemsOf([name, ...fields.map((field) => field.name)].join(' '));
+    const topicsOf = ({ name, fields }: Prepared['subject']): string[] =>
+      stemsOf([name, ...fields.map((field) => field.name)].join(' '));
     const topics = new Set(topicsOf(subject));
     const closeness = (other: Prepared): number =>
       stemsOf(other.subject.name).filter((word) => topics.has(word) && !CREATE_VERBS.test(word)).length * 3 +
       Math.min(2, topicsOf(other.subject).filter((word) => topics.has(word) && word !== 'id').length);
     const others = this.helpers().filter((other) => other.subject.name !== subject.name);
-    const ranks = new Map(others.map((other) => [other, closeness(other) + (hasVerb(other, CREATE_VERBS) ? 2 : 0)]));
+    const ranks = new Map(
+      others.map((other) => [other, closeness(other) + (hasVerb(other, CREATE_VERBS) ? 2 : 0)]),
+    );
     // Among many tools, one that shares no word with this one and creates nothing is hardly related.
-    return others.filter((other) => others.length <= MAX_HELPERS || ranks.get(other)! > 0).toSorted((a, b) => ranks.get(b)! - ranks.get(a)!);
+    return others
+      .filter((other) => others.length <= MAX_HELPERS || ranks.get(other)! > 0)
+      .toSorted((a, b) => ranks.get(b)! - ranks.get(a)!);
   }
 
   setupOf({ subject }: Prepared, tenant: string | undefined): Case {
@@ -78,14 +84,16 @@ export class BaseCaseFinder {
     const attempts = [plain];
     const helpers = this.relatives(tool).filter((other) => !hasVerb(other, REMOVE_VERBS));
     const writers = helpers.filter(({ subject }) => subject.mayWrite).slice(0, MAX_HELPERS);
-    const readers = plain.score < 2 && !traits.hasRecords ? helpers.filter(({ subject }) => !subject.mayWrite) : [];
+    const readers =
+      plain.score < 2 && !traits.hasRecords ? helpers.filter(({ subject }) => !subject.mayWrite) : [];
     for (const helper of [...writers, ...readers.slice(0, MAX_HELPERS)]) {
       const lead = await this.leadThrough(helper, depth + 1, round);
       if (lead) attempts.push(await this.bestAfter(concatCases(setup, lead), tool, round + 2));
       if (attempts.filter(({ score }) => score === 2).length > (depth > 0 ? 0 : 2)) break;
     }
     // With no records to start from, a call after a write has more to act on than a call on empty state.
-    const isBare = (attempt: Attempt): number => Number(attempt === plain && !traits.hasRecords && !tool.subject.mayWrite && !tool.subject.examples);
+    const isBare = (attempt: Attempt): number =>
+      Number(attempt === plain && !traits.hasRecords && !tool.subject.mayWrite && !tool.subject.examples);
     const ranked = attempts.toSorted((a, b) => b.score - a.score || isBare(a) - isBare(b));
     return ranked.filter(({ score }, index) => index === 0 || score > 0).slice(0, 3);
   }
@@ -119,48 +127,108 @@ export class BaseCaseFinder {
     const { subject, model } = tool;
     const { tenants } = this.session.world.traits;
     const [tenant] = tenants;
-    const caseOf = (args: unknown, caller = tenant): Case => [...lead, { tool: subject.name, tenant: caller, args }];
+    const caseOf = (args: unknown, caller = tenant): Case => [
+      ...lead,
+      { tool: subject.name, tenant: caller, args },
+    ];
     const stage = await this.session.stageFor(lead);
     const rng = new Rng(round + 1);
     const plain = caseOf(await personalised(tool, round));
-    const values = new Map(subject.fields.map((field) => [field, realValuesFor(stage, field, subject, tenant)]));
-    const present = subject.fields.filter((field) => field.path.length > 0 && valueAt(plain.at(-1)!.args, field.path) !== undefined);
+    const values = new Map(
+      subject.fields.map((field) => [field, realValuesFor(stage, field, subject, tenant)]),
+    );
+    const present = subject.fields.filter(
+      (field) => field.path.length > 0 && valueAt(plain.at(-1)!.args, field.path) !== undefined,
+    );
     // A tool that creates things wants new names, and real values only where it refers to other things.
     const creates = hasVerb(tool, CREATE_VERBS);
     const refers = (field: InputField): boolean =>
-      field.role === 'id' ? !creates || stemsOf(field.name).length > 1 : !creates && (field.role === 'query' || field.role === 'path');
-    const isLookup = (field: InputField): boolean => refers(field) || (!creates && field.type === 'string' && /name|title|email|old/i.test(field.name) && !/new/i.test(field.name) && !present.some(refers));
-    const filled = (fields: InputField[], choose: (values: RealValue[], position: number) => RealValue | undefined, start = plain): Case =>
+      field.role === 'id'
+        ? !creates || stemsOf(field.name).length > 1
+        : !creates && (field.role === 'query' || field.role === 'path');
+    const isLookup = (field: InputField): boolean =>
+      refers(field) ||
+      (!creates &&
+        field.type === 'string' &&
+        /name|title|email|old/i.test(field.name) &&
+        !/new/i.test(field.name) &&
+        !present.some(refers));
+    const filled = (
+      fields: InputField[],
+      choose: (values: RealValue[], position: number) => RealValue | undefined,
+      start = plain,
+    ): Case =>
       fields.reduce((calls, field, position) => {
         const value = choose(values.get(field)!, position);
         return value ? vary(calls, field, value) : calls;
       }, start);
     const hinted = (field: InputField): RealValue[] =>
       [...quotedIn(`${field.description} ${subject.description}`), ...literalsIn(subject.source)]
-        .filter((value) => typeof value === (field.type === 'string' ? 'string' : 'number') && isInert(String(value)))
+        .filter(
+          (value) =>
+            typeof value === (field.type === 'string' ? 'string' : 'number') && isInert(String(value)),
+        )
         .map((value) => ({ value, fit: 1 }));
 
     const lookups = present.filter(isLookup);
-    const examples = model.examples.flatMap((args) => [tenant, ...tenants.slice(1)].map((caller) => caseOf(args, caller)));
+    const examples = model.examples.flatMap((args) =>
+      [tenant, ...tenants.slice(1)].map((caller) => caseOf(args, caller)),
+    );
     const inOrder = [0, 1, 2, 3, 4].flatMap((index) => [
       filled(lookups, (real, position) => real[(index + position) % real.length]),
       filled(lookups, (real) => real[index]),
     ]);
-    const byName = [0, 1].map((index) => filled(present, (real, position) => real.filter(({ fit }) => fit >= 1.5)[index * position]));
-    const oneMore = present.filter((field) => !lookups.includes(field)).flatMap((field) =>
-      [...values.get(field)!.slice(0, 2), ...(field.choices ?? []).slice(1, 4).map((value) => ({ value }))].map((value) => vary(inOrder[0]!, field, value)),
+    const byName = [0, 1].map((index) =>
+      filled(present, (real, position) => real.filter(({ fit }) => fit >= 1.5)[index * position]),
     );
-    const withOptional = subject.fields.filter((field) => !present.includes(field) && field.path.length === 1).slice(0, 4).map((field) => {
-      const site = model.sites().find(({ path }) => fieldName(path) === field.name);
-      return vary(inOrder[0]!, field, values.get(field)!.find(({ fit }) => fit >= 2) ?? { value: site && ordinaryOf(site.field) });
-    });
-    const fromHints = present.filter((field) => !field.choices && !subject.overrides?.[field.name]).flatMap((field) => [...hinted(field).slice(0, 5), ...(field.role === 'query' ? [{ value: 'e' }] : [])].map((value) => vary(inOrder[0]!, field, value)));
+    const oneMore = present
+      .filter((field) => !lookups.includes(field))
+      .flatMap((field) =>
+        [
+          ...values.get(field)!.slice(0, 2),
+          ...(field.choices ?? []).slice(1, 4).map((value) => ({ value })),
+        ].map((value) => vary(inOrder[0]!, field, value)),
+      );
+    const withOptional = subject.fields
+      .filter((field) => !present.includes(field) && field.path.length === 1)
+      .slice(0, 4)
+      .map((field) => {
+        const site = model.sites().find(({ path }) => fieldName(path) === field.name);
+        return vary(
+          inOrder[0]!,
+          field,
+          values.get(field)!.find(({ fit }) => fit >= 2) ?? { value: site && ordinaryOf(site.field) },
+        );
+      });
+    const fromHints = present
+      .filter((field) => !field.choices && !subject.overrides?.[field.name])
+      .flatMap((field) =>
+        [...hinted(field).slice(0, 5), ...(field.role === 'query' ? [{ value: 'e' }] : [])].map((value) =>
+          vary(inOrder[0]!, field, value),
+        ),
+      );
     const atRandom = Array.from({ length: TRIES_PER_LEAD }, (_, index) =>
-      index % 3 === 0 ? caseOf(model.random(rng)) : filled(present, (real) => (rng.chance(0.7) ? rng.pick(real.slice(0, 12)) : undefined)),
+      index % 3 === 0
+        ? caseOf(model.random(rng))
+        : filled(present, (real) => (rng.chance(0.7) ? rng.pick(real.slice(0, 12)) : undefined)),
     );
-    const guesses = [...inOrder.slice(0, 4), plain, ...byName, ...oneMore.slice(0, 10), ...inOrder, ...withOptional, ...fromHints, ...atRandom];
+    const guesses = [
+      ...inOrder.slice(0, 4),
+      plain,
+      ...byName,
+      ...oneMore.slice(0, 10),
+      ...inOrder,
+      ...withOptional,
+      ...fromHints,
+      ...atRandom,
+    ];
     const verdicts = await Promise.all(guesses.map((calls) => subject.validate(calls.at(-1)!.args)));
-    return [...(round === 0 ? examples : []), ...guesses.filter((_, index) => verdicts[index]!.valid), ...examples, plain];
+    return [
+      ...(round === 0 ? examples : []),
+      ...guesses.filter((_, index) => verdicts[index]!.valid),
+      ...examples,
+      plain,
+    ];
   }
 }
 
@@ -170,7 +238,11 @@ async function personalised({ subject, model }: Prepared, round: number): Promis
   const texts = leavesOf(args).filter(({ value }) => value === WORDS[0]);
   for (const [position, { path }] of texts.entries()) {
     const word = WORDS[1 + ((round * texts.length + position) % (WORDS.length - 1))]!;
-    const changed = withValueAt(args, path, position === 0 && round > 0 && texts.length > 2 ? `${word}${'xyzw'[round % 4]}` : word);
+    const changed = withValueAt(
+      args,
+      path,
+      position === 0 && round > 0 && texts.length > 2 ? `${word}${'xyzw'[round % 4]}` : word,
+    );
     if ((await subject.validate(changed)).valid) args = changed;
   }
   return args;

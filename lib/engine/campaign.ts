@@ -25,6 +25,8 @@ const MAX_FINDINGS_PER_INVARIANT = 8;
 const MAX_FLAKY_TRIES = 3;
 const MAX_COSTLY_CASES = 4;
 const MAX_SUCCESSES = 24;
+/** Past this many calls with no hang, random cases go without the guard against endless loops. */
+const WARY_CALLS = 1000;
 /** For a tool's generated cases. Each invariant's own cases get a quarter of it on top. */
 const BUDGET_MS = { inProcess: 30_000, remote: 8000 };
 
@@ -49,13 +51,16 @@ export class Campaign {
   ) {
     const { session, finder } = context;
     const { subject } = tool;
-    const stageFor = (calls: Case): ReturnType<Session['stageFor']> => session.stageFor(calls.slice(0, lastGroupStart(calls)));
+    const stageFor = (calls: Case): ReturnType<Session['stageFor']> =>
+      session.stageFor(calls.slice(0, lastGroupStart(calls)));
     this.survey = {
       tool: subject,
       world: session.world.traits,
       successes: [],
+      leftovers: session.leftovers,
       baseCases: async () => (await finder.attemptsFor(tool)).map(({ calls }) => calls),
-      realValues: async (calls, field, tenant) => realValuesFor(await stageFor(calls), field, subject, tenant),
+      realValues: async (calls, field, tenant) =>
+        realValuesFor(await stageFor(calls), field, subject, tenant),
       stateBefore: async (calls) => (await stageFor(calls)).state,
     };
     for (const invariant of invariants) {
@@ -63,7 +68,10 @@ export class Campaign {
       if (reason === undefined) this.judges.push(new Judge(invariant, this.survey, session));
       else this.skipped.set(invariant.name, reason);
     }
-    for (const note of [...tool.model.unserved.map(({ message }) => `An optional field was never sent. ${message}`), ...(subject.blindSpots ?? [])]) {
+    for (const note of [
+      ...tool.model.unserved.map(({ message }) => `An optional field was never sent. ${message}`),
+      ...(subject.blindSpots ?? []),
+    ]) {
       this.notes.add(note);
     }
   }
@@ -77,7 +85,9 @@ export class Campaign {
     try {
       for (const calls of saved) await this.judge(await session.run(calls), 'all');
       for (const args of examples) {
-        await this.runCase({ calls: [...finder.setupOf(this.tool, tenants[0]), { tool: name, tenant: tenants[0], args }] });
+        await this.runCase({
+          calls: [...finder.setupOf(this.tool, tenants[0]), { tool: name, tenant: tenants[0], args }],
+        });
       }
       // The search for a good call is judged too: with no world, it may be the only time that a write succeeds.
       const searched: Trace[] = [];
@@ -86,7 +96,10 @@ export class Campaign {
       finder.onTrace = undefined;
       for (const trace of searched) await this.judge(trace);
       const plan = new CasePlan(this.tool, this.survey, finder, new Rng(seed));
-      for (const [cases, share] of [[plan.fixed(), 0.8], [plan.random(runs), 0.2]] as const) {
+      for (const [cases, share] of [
+        [plan.fixed(), 0.8],
+        [plan.random(runs), 0.2],
+      ] as const) {
         this.allowanceMs = Math.max(0, this.allowanceMs) + budgetMs * share;
         for await (const planned of cases) if (!this.hasTime() || !(await this.runCase(planned))) break;
       }
@@ -163,7 +176,10 @@ export class Campaign {
       return false;
     }
     if (field !== undefined && this.costlyFields.has(field)) return true;
-    const trace = await this.timed(calls, isRandom === true);
+    const trace = await this.timed(
+      calls,
+      isRandom === true && this.costlyCases === 0 && this.tally.calls > WARY_CALLS,
+    );
     if (trace.steps.some(({ outcome }) => outcome.kind === 'timed-out' || outcome.wasFatal)) {
       this.costlyCases++;
       if (field !== undefined) this.costlyFields.add(field);
@@ -184,7 +200,9 @@ export class Campaign {
       }
     } catch (error) {
       if (isNamed(error, 'SetupError', 'Stopped')) throw error;
-      throw new SetupError(`The cases of invariant "${judge.invariant.name}" failed: ${messageOf(error)}`, { cause: error });
+      throw new SetupError(`The cases of invariant "${judge.invariant.name}" failed: ${messageOf(error)}`, {
+        cause: error,
+      });
     }
     for (const trace of traces) await this.judge(trace, judge);
   }
@@ -197,7 +215,8 @@ export class Campaign {
     for (const judge of this.judges) {
       const pending = judge.faultsIn(trace, owner === 'all' || owner === judge);
       for (const fault of pending instanceof Promise ? await pending : pending) {
-        if (this.isNews(judge, fault)) await this.investigate({ judge, fault, trace, history: history.slice(0, -1), settleMs });
+        if (this.isNews(judge, fault))
+          await this.investigate({ judge, fault, trace, history: history.slice(0, -1), settleMs });
       }
     }
   }
@@ -214,9 +233,17 @@ export class Campaign {
   private isNews(judge: Judge, { id, severity }: Fault): boolean {
     const known = this.findings.get(id);
     if (known?.flaky) return (this.flakyTries.get(id) ?? 0) < MAX_FLAKY_TRIES;
-    if (known) return known.severity === 'warning' && severity === 'error' && (this.flakyTries.get(id) ?? 0) < MAX_FLAKY_TRIES;
-    const siblings = [...this.findings.values()].filter((other) => other.invariant === judge.invariant.name && other.severity === severity);
-    if (siblings.length >= MAX_FINDINGS_PER_INVARIANT) this.notes.add(`Only the first ${siblings.length} ${judge.invariant.name} ${severity}s are listed.`);
+    if (known)
+      return (
+        known.severity === 'warning' &&
+        severity === 'error' &&
+        (this.flakyTries.get(id) ?? 0) < MAX_FLAKY_TRIES
+      );
+    const siblings = [...this.findings.values()].filter(
+      (other) => other.invariant === judge.invariant.name && other.severity === severity,
+    );
+    if (siblings.length >= MAX_FINDINGS_PER_INVARIANT)
+      this.notes.add(`Only the first ${siblings.length} ${judge.invariant.name} ${severity}s are listed.`);
     return siblings.length < MAX_FINDINGS_PER_INVARIANT;
   }
 

@@ -30,9 +30,14 @@ function* variationsOf({ subject, model }: Prepared, calls: Case, withMistakes: 
   const { args } = calls.at(-1)!;
   const sites = model.sites(args);
   // A server turns most mistakes away at no cost, while a valid write may need a restart.
-  for (const kind of !withMistakes ? ['edges'] : subject.remote ? ['mistakes', 'edges'] : ['edges', 'mistakes']) {
+  for (const kind of !withMistakes
+    ? ['edges']
+    : subject.remote
+      ? ['mistakes', 'edges']
+      : ['edges', 'mistakes']) {
     for (const site of sites) {
-      const variations = kind === 'edges' ? edgesAt(site, model) : mistakesAt(site, valueAt(args, site.path), !subject.remote);
+      const variations =
+        kind === 'edges' ? edgesAt(site, model) : mistakesAt(site, valueAt(args, site.path), !subject.remote);
       const seen = new Set<string>();
       for (const { value, label } of variations) {
         const key = label.includes('key') ? label : fingerprint(valueAt(value, site.path));
@@ -70,7 +75,9 @@ export class CasePlan {
   private *withEveryOption(base: Case): Generator<Planned> {
     const { model, subject } = this.tool;
     const { args } = base.at(-1)!;
-    const absent = model.sites(args).filter(({ path }) => path.length === 1 && valueAt(args, path) === undefined);
+    const absent = model
+      .sites(args)
+      .filter(({ path }) => path.length === 1 && valueAt(args, path) === undefined);
     if (absent.length < 2 || absent.length > MAX_OPTIONS || subject.arbitrary) return;
     const full = absent.reduce((call, { path, field }) => withValueAt(call, path, ordinaryOf(field)), args);
     const optional = absent.map(({ path }) => fieldName(path));
@@ -83,21 +90,27 @@ export class CasePlan {
     const { rng, survey } = this;
     const bases = await survey.baseCases();
     const writers = this.writers();
-    for (let done = 0; done < runs; ) {
+    for (let done = 0; done < runs;) {
       // Cases with the same lead run in blocks, so that the lead need not be repeated for each.
       const base = rng.chance(0.6) ? bases[0]! : rng.pick(bases);
       const pool = await this.poolFor(base);
       for (const end = Math.min(runs, done + RANDOM_BLOCK); done < end; done++) {
         const calls = this.randomCall(base, pool);
         const isSequence = writers.length > 0 && end - done <= RANDOM_BLOCK / 5;
-        yield { calls: isSequence ? await this.afterRandomWrites(rng.chance(0.5) ? base : calls, writers) : calls, isRandom: true };
+        yield {
+          calls: isSequence ? await this.afterRandomWrites(rng.chance(0.5) ? base : calls, writers) : calls,
+          isRandom: true,
+        };
       }
     }
   }
 
   private writers(): Prepared[] {
     const { tool, survey, finder } = this;
-    const related = finder.relatives(tool).filter(({ subject }) => subject.mayWrite).slice(0, 4);
+    const related = finder
+      .relatives(tool)
+      .filter(({ subject }) => subject.mayWrite)
+      .slice(0, 4);
     return tool.subject.mayWrite && survey.world.isFresh ? [...related, tool] : related;
   }
 
@@ -114,23 +127,44 @@ export class CasePlan {
   private async withRealValues(base: Case): Promise<Planned[]> {
     return [...(await this.poolFor(base))].flatMap(([field, real]) => {
       const own = real.filter(({ fit }, index) => fit >= 1.5 || index < 4).slice(0, REAL_VALUES_PER_FIELD);
-      const numbers = field.role === 'id' ? [] : own.slice(0, 3).flatMap(({ value }) => (typeof value === 'number' ? [value + 1, value - 1] : []));
-      const missing = field.role === 'id' || own.length > 0 ? [{ value: missingValue(field, valueAt(base.at(-1)!.args, field.path)) }] : [];
-      const values = this.tool.subject.overrides?.[field.name] ? [] : [...own, ...numbers.map((value) => ({ value })), ...missing];
-      const mixed = values.length > 0 && own[0] ? [own[0], ...own.slice(1, 2), ...missing].flatMap((second) => inSecondItem(vary(base, field, own[0]!), field, second)) : [];
-      return [...values.map((value) => vary(base, field, value)), ...mixed].map((calls) => ({ calls, field: field.name }));
+      const numbers =
+        field.role === 'id'
+          ? []
+          : own.slice(0, 3).flatMap(({ value }) => (typeof value === 'number' ? [value + 1, value - 1] : []));
+      const missing =
+        field.role === 'id' || own.length > 0
+          ? [{ value: missingValue(field, valueAt(base.at(-1)!.args, field.path)) }]
+          : [];
+      const values = this.tool.subject.overrides?.[field.name]
+        ? []
+        : [...own, ...numbers.map((value) => ({ value })), ...missing];
+      const mixed =
+        values.length > 0 && own[0]
+          ? [own[0], ...own.slice(1, 2), ...missing].flatMap((second) =>
+              inSecondItem(vary(base, field, own[0]!), field, second),
+            )
+          : [];
+      return [...values.map((value) => vary(base, field, value)), ...mixed].map((calls) => ({
+        calls,
+        field: field.name,
+      }));
     });
   }
 
   private *withSourceLiterals(base: Case): Generator<Planned> {
     const { fields, source, overrides } = this.tool.subject;
-    const literals = literalsIn(source).filter((literal) => typeof literal === 'number' || literal.length <= 30);
-    for (const field of fields.filter((each) => isScalar(each) && !each.choices && each.role !== 'duration' && !overrides?.[each.name])) {
+    const literals = literalsIn(source).filter(
+      (literal) => typeof literal === 'number' || literal.length <= 30,
+    );
+    for (const field of fields.filter(
+      (each) => isScalar(each) && !each.choices && each.role !== 'duration' && !overrides?.[each.name],
+    )) {
       const values = literals.flatMap((literal): unknown[] => {
         if (typeof literal === 'string') return field.type === 'string' ? [literal] : [];
         return field.type === 'string' ? [] : [literal, literal + 1];
       });
-      for (const value of values.slice(0, 30)) yield { calls: vary(base, field, { value }), field: field.name };
+      for (const value of values.slice(0, 30))
+        yield { calls: vary(base, field, { value }), field: field.name };
     }
   }
 
@@ -144,7 +178,8 @@ export class CasePlan {
       if (!attempt || attempt.score === 0) continue;
       yield { calls: concatCases(attempt.calls, base) };
       // The same record for both: delete, then read it.
-      for (const each of bases) yield { calls: each.toSpliced(-1, 0, aimedAt(attempt.calls.at(-1)!, each.at(-1)!)) };
+      for (const each of bases)
+        yield { calls: each.toSpliced(-1, 0, aimedAt(attempt.calls.at(-1)!, each.at(-1)!)) };
     }
     for (const calls of bases.filter((each) => each.length > 1 + (this.tool.subject.setup?.length ?? 0))) {
       yield* this.withAwkwardLead(calls);

@@ -23,6 +23,7 @@ export interface Suspect extends Evidence {
 }
 
 const SHRINK_BUDGET = 250;
+const RACE_TRIES = 4;
 const SHRINK_MS = 4000;
 /** What a timeout or a restart counts for, against that budget. */
 const COSTLY_RUN = 100;
@@ -36,7 +37,11 @@ function withStableValuesInlined(first: Case, second: Case): Case {
 }
 
 /** Runs a suspect case again on fresh state, shrinks it, and runs the result on fresh state once more. */
-export async function confirm(suspect: Suspect, session: Session, toolNamed: (name: string) => Prepared): Promise<Confirmed> {
+export async function confirm(
+  suspect: Suspect,
+  session: Session,
+  toolNamed: (name: string) => Prepared,
+): Promise<Confirmed> {
   const { judge, fault, settleMs } = suspect;
   let budget = SHRINK_BUDGET;
   let isUnreachable = false;
@@ -44,18 +49,31 @@ export async function confirm(suspect: Suspect, session: Session, toolNamed: (na
   async function recurrence(calls: Case, options: RunOptions): Promise<Evidence | undefined> {
     const trace = await session.run(calls, { ...options, settleMs });
     const isFatal = trace.steps.some(({ outcome }) => outcome.wasFatal);
-    const isCostly = trace.steps.some(({ outcome }) => outcome.kind === 'timed-out') || (isFatal && !judge.survey.tool.remote);
+    const isCostly =
+      trace.steps.some(({ outcome }) => outcome.kind === 'timed-out') ||
+      (isFatal && !judge.survey.tool.remote);
     budget -= isCostly ? COSTLY_RUN : 1 + (settleMs ?? 0) / 10;
     isUnreachable = trace.steps.at(-1)!.outcome.kind === 'blocked';
     const faults = await judge.faultsIn(trace, true);
-    const same = faults.find(({ id, severity }) => id === fault.id && (severity === fault.severity || severity === 'error'));
+    const same = faults.find(
+      ({ id, severity }) => id === fault.id && (severity === fault.severity || severity === 'error'),
+    );
     return same && { fault: same, trace };
   }
 
+  /** A race between processes does not go the same way each time. */
+  async function onFreshState(calls: Case): Promise<Evidence | undefined> {
+    let found = await recurrence(calls, { fresh: true });
+    for (let tries = 1; !found && calls.at(-1)!.parallel && tries < RACE_TRIES; tries++)
+      found = await recurrence(calls, {});
+    return found;
+  }
+
   const original = callsOf(suspect.trace);
-  let evidence = await recurrence(original, { fresh: true });
+  let evidence = await onFreshState(original);
   // A server that the call has killed for good cannot show it again.
-  if (isUnreachable && suspect.trace.steps.at(-1)!.outcome.wasFatal) return { ...suspect, calls: original, isFlaky: false };
+  if (isUnreachable && suspect.trace.steps.at(-1)!.outcome.wasFatal)
+    return { ...suspect, calls: original, isFlaky: false };
   let start = evidence && withStableValuesInlined(original, callsOf(evidence.trace));
   if (!evidence && suspect.history.length > 0 && session.world.traits.isFresh && budget > COSTLY_RUN * 2) {
     // State that the snapshot does not show, such as a cache, may have been part of it.
@@ -72,20 +90,24 @@ export async function confirm(suspect: Suspect, session: Session, toolNamed: (na
     smallerArgs: ({ tool, args }) => toolNamed(tool).model.smaller(args),
     async stillFails(calls) {
       // A fault that valid input shows is reported with valid input.
-      for (const { tool, args } of wasValid ? calls : []) if (!(await toolNamed(tool).subject.validate(args)).valid) return false;
-      const fresh = session.world.hasShallowReset && calls.length < length;
-      if (!(await recurrence(calls, { fresh }))) return false;
+      for (const { tool, args } of wasValid ? calls : [])
+        if (!(await toolNamed(tool).subject.validate(args)).valid) return false;
+      if (!(await recurrence(calls, {}))) return false;
+      // What a dropped call did may live on in the server until it is restarted.
+      if (session.world.hasShallowReset && calls.length < length && !(await onFreshState(calls)))
+        return false;
       length = calls.length;
       return true;
     },
   });
   const { hasShallowReset } = session.world;
-  if (caseKey(smallest) === caseKey(start) && !hasShallowReset) return { ...evidence, calls: start, isFlaky: false };
+  if (caseKey(smallest) === caseKey(start) && !hasShallowReset)
+    return { ...evidence, calls: start, isFlaky: false };
   session.isThorough = true;
   try {
-    const final = await recurrence(smallest, { fresh: true });
+    const final = await onFreshState(smallest);
     if (final) return { ...final, calls: callsOf(final.trace), isFlaky: false };
-    return { ...evidence, calls: start, isFlaky: hasShallowReset && !(await recurrence(start, { fresh: true })) };
+    return { ...evidence, calls: start, isFlaky: hasShallowReset && !(await onFreshState(start)) };
   } finally {
     session.isThorough = false;
   }

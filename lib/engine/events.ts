@@ -28,5 +28,10 @@ export interface Resume {
 
 /** Leaves out referenced values, which differ from one process to the next. */
 export function deathKey(calls: Case): string {
-  return caseKey(calls.map((call) => ({ ...call, args: (call.refs ?? []).reduce((args, { at }) => withValueAt(args, at, null), call.args) })));
+  return caseKey(
+    calls.map((call) => ({
+      ...call,
+      args: (call.refs ?? []).reduce((args, { at }) => withValueAt(args, at, null), call.args),
+    })),
+  );
 }

@@ -20,7 +20,7 @@ export interface Invocation {
   context: unknown;
   around: ((call: () => Promise<unknown>) => unknown) | undefined;
   network: NetworkPolicy;
-  /** Interrupt an endless synchronous loop. It costs about 0.1 ms, so random cases go without. */
+  /** Interrupt an endless synchronous loop. It costs about 0.1 ms, so long runs go without. */
   interruptible: boolean;
   /** Told when something escapes the call after it has ended. */
   onLateEscape(afterMs: number): void;
@@ -37,7 +37,10 @@ const BUILT_IN_MEMBERS = new Set(Object.getOwnPropertyNames(Object.prototype));
 
 function isGenerator(value: unknown): value is AsyncGenerator {
   try {
-    return typeof value === 'object' && typeof (value as AsyncGenerator | null)?.[Symbol.asyncIterator] === 'function';
+    return (
+      typeof value === 'object' &&
+      typeof (value as AsyncGenerator | null)?.[Symbol.asyncIterator] === 'function'
+    );
   } catch {
     return false;
   }
@@ -111,7 +114,8 @@ class RunningCall implements CallScope, CallExtras {
       const message = `it tried to connect to ${this.blocked}; mock that, or allow it with the network option`;
       return new Outcome('blocked', undefined, { message });
     }
-    if (reply === TIMED_OUT) return new Outcome('timed-out', undefined, { message: `no answer within ${subject.timeoutMs} ms` });
+    if (reply === TIMED_OUT)
+      return new Outcome('timed-out', undefined, { message: `no answer within ${subject.timeoutMs} ms` });
     if (reply instanceof Outcome) return reply;
     if ('thrown' in reply && isNamed(reply.thrown, 'SetupError')) throw reply.thrown;
     if ('thrown' in reply && isNamed(reply.thrown, 'CouldNotCall')) {
@@ -142,7 +146,8 @@ class RunningCall implements CallScope, CallExtras {
     } catch (error) {
       const reply = await running;
       const isHandlers = typeof reply === 'object' && 'thrown' in reply;
-      if (!isHandlers) throw new SetupError(`The world's around hook threw: ${messageOf(error)}`, { cause: error });
+      if (!isHandlers)
+        throw new SetupError(`The world's around hook threw: ${messageOf(error)}`, { cause: error });
     }
     if (!running) throw new SetupError("The world's around hook did not make the call that it was given.");
     return running;
@@ -151,8 +156,11 @@ class RunningCall implements CallScope, CallExtras {
   private async parseAndRun(): Promise<RawReply | Outcome | typeof TIMED_OUT> {
     const { subject, instance, args, context, interruptible } = this.invocation;
     // A schema built for this request may close over its context.
-    const isRebuilt = instance.input !== subject.input && subject.parse && '~standard' in Object(instance.input);
-    const pending = isRebuilt ? validateStandard(instance.input as StandardSchema, cloneValue(args)) : subject.validate(args);
+    const isRebuilt =
+      instance.input !== subject.input && subject.parse && '~standard' in Object(instance.input);
+    const pending = isRebuilt
+      ? validateStandard(instance.input as StandardSchema, cloneValue(args))
+      : subject.validate(args);
     const verdict = (this.verdict = pending instanceof Promise ? await pending : pending);
     if (subject.parse && !verdict.valid) return rejection(verdict, args);
     // The handler gets its own copy: it may change its arguments.
@@ -183,7 +191,9 @@ class RunningCall implements CallScope, CallExtras {
 }
 
 function rejection({ issues, thrown }: Verdict & { valid: false }, args: unknown): Outcome {
-  const message = issues.map((issue) => `${fieldName(issue.path) || 'arguments'}: ${issue.message}`).join('; ');
+  const message = issues
+    .map((issue) => `${fieldName(issue.path) || 'arguments'}: ${issue.message}`)
+    .join('; ');
   // A transform or a refinement is the tool's own code, and can crash like the rest of it.
   const crash = thrown === undefined ? undefined : crashInError(thrown, args);
   if (crash) return new Outcome('crashed', thrown, { message, crash, wasThrown: true, reached: false });

@@ -15,7 +15,8 @@ export function faultId(tool: string | null, invariant: string, kind = '', path 
   return createHash('sha256').update(identity).digest('hex').slice(0, 8);
 }
 
-export const callsOf = (trace: Pick<Trace, 'steps'>): Call[] => trace.steps.map(({ outcome: _, verdict: __, ...call }) => call);
+export const callsOf = (trace: Pick<Trace, 'steps'>): Call[] =>
+  trace.steps.map(({ outcome: _, verdict: __, ...call }) => call);
 
 /** Asks one invariant about one tool's cases, and keeps count of what it could judge. */
 export class Judge {
@@ -38,7 +39,10 @@ export class Judge {
     try {
       const judgement = this.invariant.check(new CaseObservation(this, trace, isOwnCase));
       if (!(judgement instanceof Promise)) return this.faultsOf(judgement);
-      return judgement.then((settled) => this.faultsOf(settled), (error: unknown) => this.faultsOfThrow(error));
+      return judgement.then(
+        (settled) => this.faultsOf(settled),
+        (error: unknown) => this.faultsOfThrow(error),
+      );
     } catch (error) {
       return this.faultsOfThrow(error);
     }
@@ -50,12 +54,15 @@ export class Judge {
       return [];
     }
     if (typeof judgement === 'object' && 'notJudged' in judgement) {
-      if (judgement.notJudged) this.abstentions.set(judgement.notJudged, (this.abstentions.get(judgement.notJudged) ?? 0) + 1);
+      if (judgement.notJudged)
+        this.abstentions.set(judgement.notJudged, (this.abstentions.get(judgement.notJudged) ?? 0) + 1);
       return [];
     }
     return [typeof judgement === 'string' ? { message: judgement } : judgement].flat().map((violation) => {
       if (typeof violation?.message !== 'string') {
-        throw new SetupError(`Invariant "${this.invariant.name}" returned ${String(violation)}. Return nothing when it holds, and a message when it does not.`);
+        throw new SetupError(
+          `Invariant "${this.invariant.name}" returned ${String(violation)}. Return nothing when it holds, and a message when it does not.`,
+        );
       }
       const id = this.idOf(violation.kind, violation.path, violation.ofServer);
       return { ...violation, id, severity: violation.severity ?? 'error' };
@@ -64,7 +71,9 @@ export class Judge {
 
   idOf(kind = '', path = '', ofServer = false): string {
     const tool = ofServer ? null : this.survey.tool.name;
-    return this.remember(`id ${tool} ${kind} ${path}`, () => faultId(tool, this.invariant.name, kind, path && String(path)));
+    return this.remember(`id ${tool} ${kind} ${path}`, () =>
+      faultId(tool, this.invariant.name, kind, path && String(path)),
+    );
   }
 
   remember<T>(key: string, compute: () => T): T {
@@ -81,7 +90,10 @@ export class Judge {
     if (isNamed(error, 'AssertionError')) return this.faultsOf(error.message);
     if (isNamed(error, 'SetupError', 'Stopped')) throw error;
     const { invariant, survey } = this;
-    throw new SetupError(`Invariant "${invariant.name}" threw while it checked "${survey.tool.name}": ${messageOf(error)}`, { cause: error });
+    throw new SetupError(
+      `Invariant "${invariant.name}" threw while it checked "${survey.tool.name}": ${messageOf(error)}`,
+      { cause: error },
+    );
   }
 }
 
@@ -136,7 +148,8 @@ class CaseObservation implements Observation {
   }
   // These are getters so that a check can destructure them.
   get rerun(): Observation['rerun'] {
-    return (calls = this.calls, { tenants = this.trace.tenants } = {}) => this.judge.observe(calls, { tenants });
+    return (calls = this.calls, { tenants = this.trace.tenants } = {}) =>
+      this.judge.observe(calls, { tenants, patient: true });
   }
   get remember(): Observation['remember'] {
     return (key, compute) => this.judge.remember(`own ${key}`, compute);

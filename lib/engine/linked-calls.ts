@@ -2,7 +2,8 @@ import { lastKey, leavesOf, withValueAt, wordsOf } from '../../arbitraries/value
 import { withArgs, type Call } from '../case.js';
 import { isIdName } from '../roles.js';
 
-const namesRecord = (key: string): boolean => isIdName(key) || /^(?:name|path|title)$/.test(wordsOf(key).at(-1) ?? '');
+const namesRecord = (key: string): boolean =>
+  isIdName(key) || /^(?:name|path|title)$/.test(wordsOf(key).at(-1) ?? '');
 
 /** A write from another case, pointed at the record that `target` names, to be placed just before it. */
 export function aimedAt(write: Call, target: Call): Call {
@@ -11,7 +12,12 @@ export function aimedAt(write: Call, target: Call): Call {
   const named = leavesOf(target.args).filter(({ path }) => namesRecord(lastKey(path)));
   for (const { path, value } of leavesOf(args)) {
     const key = lastKey(path);
-    const same = named.find((leaf) => typeof leaf.value === typeof value && [key, 'id'].includes(lastKey(leaf.path)) && isIdName(key) === isIdName(lastKey(leaf.path)));
+    const same = named.find(
+      (leaf) =>
+        typeof leaf.value === typeof value &&
+        [key, 'id'].includes(lastKey(leaf.path)) &&
+        isIdName(key) === isIdName(lastKey(leaf.path)),
+    );
     if (!same) continue;
     args = withValueAt(args, path, same.value);
     const stale = refs.findIndex(({ at }) => at.join() === path.join());

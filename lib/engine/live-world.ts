@@ -27,9 +27,14 @@ async function guarded<T>(what: string, run: () => T, limitMs = HOOK_LIMIT_MS): 
     const result = run();
     if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function') return await result;
     const tooLong = new SetupError(`${what} did not finish within ${limitMs / 1000} s.`);
-    return await Promise.race([result, new Promise<never>((_, reject) => (timer = setTimeout(reject, limitMs, tooLong)))]);
+    return await Promise.race([
+      result,
+      new Promise<never>((_, reject) => (timer = setTimeout(reject, limitMs, tooLong))),
+    ]);
   } catch (error) {
-    throw isNamed(error, 'SetupError') ? error : new SetupError(`${what} threw: ${messageOf(error)}`, { cause: error });
+    throw isNamed(error, 'SetupError')
+      ? error
+      : new SetupError(`${what} threw: ${messageOf(error)}`, { cause: error });
   } finally {
     clearTimeout(timer);
   }
@@ -97,9 +102,15 @@ export class LiveWorld {
 
   async request(tenant: string | undefined): Promise<Request> {
     const { world, tools } = this;
-    const context = world?.context ? await this.hook('context', () => world.context!(this.state, tenant as string)) : this.state;
+    const context = world?.context
+      ? await this.hook('context', () => world.context!(this.state, tenant as string))
+      : this.state;
     if (this.built) return { context, tools: this.built };
-    const built = toolsIn(await guarded('The function that builds the tools', () => (tools as (context: unknown) => unknown)(context)));
+    const built = toolsIn(
+      await guarded('The function that builds the tools', () =>
+        (tools as (context: unknown) => unknown)(context),
+      ),
+    );
     // With no world, whatever the function closes over is the only state there is, so it lasts for the case.
     if (!world) this.built = built;
     return { context, tools: built };
@@ -134,7 +145,8 @@ export class LiveWorld {
     const open = await this.hook('openResources', () => world.openResources!(this.state));
     const { size, length } = Object(open) as { size?: number; length?: number };
     const count = typeof open === 'number' ? open : (size ?? length);
-    if (count === undefined) throw new SetupError("The world's openResources hook must return a number or a collection.");
+    if (count === undefined)
+      throw new SetupError("The world's openResources hook must return a number or a collection.");
     return count;
   }
 
@@ -155,11 +167,20 @@ export class LiveWorld {
   private async look(): Promise<unknown> {
     const world = this.world!;
     const records: Record<string, unknown> = {};
-    for (const tenant of !world.records ? [] : this.traits.tenants.length > 0 ? this.traits.tenants : [undefined]) {
+    for (const tenant of !world.records
+      ? []
+      : this.traits.tenants.length > 0
+        ? this.traits.tenants
+        : [undefined]) {
       const read = this.hook('records', () => world.records!(this.state, tenant as string));
-      records[tenant ?? NO_TENANT] = await (tenant === undefined || this.tenants.includes(tenant) ? read : read.catch(() => []));
+      records[tenant ?? NO_TENANT] = await (tenant === undefined || this.tenants.includes(tenant)
+        ? read
+        : read.catch(() => []));
     }
-    return { records, snapshot: world.snapshot && (await this.hook('snapshot', () => world.snapshot!(this.state))) };
+    return {
+      records,
+      snapshot: world.snapshot && (await this.hook('snapshot', () => world.snapshot!(this.state))),
+    };
   }
 
   private async findRestless(): Promise<Path[]> {

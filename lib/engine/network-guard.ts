@@ -8,7 +8,8 @@ type Method = (this: unknown, ...args: unknown[]) => unknown;
 function refusalFor(destination: Destination): Error | undefined {
   const scope = callScope.getStore();
   if (!scope || mayConnect(scope.network, destination)) return undefined;
-  scope.blocked = destination.host === undefined ? 'a local socket' : `${destination.host}:${destination.port}`;
+  scope.blocked =
+    destination.host === undefined ? 'a local socket' : `${destination.host}:${destination.port}`;
   const message = `toolshake blocked a connection to ${scope.blocked}`;
   return Object.assign(new Error(message), { code: 'ERR_TOOLSHAKE_NETWORK' });
 }
@@ -20,7 +21,9 @@ function destinationOf(args: unknown[]): Destination {
     const { path, host, port } = first as Destination & { path?: string };
     return path ? {} : { host: host || 'localhost', port };
   }
-  return Number.isNaN(Number(first)) ? {} : { host: typeof second === 'string' ? second : 'localhost', port: Number(first) };
+  return Number.isNaN(Number(first))
+    ? {}
+    : { host: typeof second === 'string' ? second : 'localhost', port: Number(first) };
 }
 
 /** Stops connections at the socket, before any name is looked up. HTTP mocks work above that, so they still do. */

@@ -19,5 +19,8 @@ export function mayConnect(policy: NetworkPolicy, { host, port }: Destination): 
   const name = host.toLowerCase().replace(/^\[|\]$|\.$/g, '');
   const family = isIP(name);
   if (family === 0 ? name === 'localhost' : loopback.check(name, family === 4 ? 'ipv4' : 'ipv6')) return true;
-  return policy !== 'loopback' && policy.some((allowed) => [name, `${name}:${port}`].includes(allowed.toLowerCase()));
+  return (
+    policy !== 'loopback' &&
+    policy.some((allowed) => [name, `${name}:${port}`].includes(allowed.toLowerCase()))
+  );
 }

@@ -18,7 +18,8 @@ interface Fact {
 const MAX_FACTS = 3000;
 const MAX_VALUES = 40;
 
-export const stemsOf = (name: string): string[] => wordsOf(name).map((word) => word.replace(/ies$/, 'y').replace(/(?<!s|u)s$/, ''));
+export const stemsOf = (name: string): string[] =>
+  wordsOf(name).map((word) => word.replace(/ies$/, 'y').replace(/(?<!s|u)s$/, ''));
 
 function factsIn(root: unknown, owner: string, sourceAt?: (path: Path) => Fact['source']): Fact[] {
   return leavesOf(root)
@@ -27,7 +28,14 @@ function factsIn(root: unknown, owner: string, sourceAt?: (path: Path) => Fact['
       if ((typeof value !== 'string' && typeof value !== 'number') || value === '') return [];
       const around = path.filter((step) => typeof step === 'string').slice(0, -1);
       const source = sourceAt?.(path);
-      return [{ value, key: stemsOf(lastKey(path)), context: stemsOf([owner, ...around].join(' ')), ...(source && { source }) }];
+      return [
+        {
+          value,
+          key: stemsOf(lastKey(path)),
+          context: stemsOf([owner, ...around].join(' ')),
+          ...(source && { source }),
+        },
+      ];
     });
 }
 
@@ -35,7 +43,9 @@ function factsIn(root: unknown, owner: string, sourceAt?: (path: Path) => Fact['
 function idsInText(fact: Fact): Fact[] {
   if (typeof fact.value !== 'string' || !/\s/.test(fact.value) || !fact.source) return [];
   return tokensOf(fact.value.slice(0, 2000)).flatMap((value, token) =>
-    /\d/.test(value) && !isRecentTime(value) ? { ...fact, value, key: ['id'], source: { ...fact.source!, token } } : [],
+    /\d/.test(value) && !isRecentTime(value)
+      ? { ...fact, value, key: ['id'], source: { ...fact.source!, token } }
+      : [],
   );
 }
 
@@ -48,7 +58,8 @@ function factsOf({ steps, state }: Stage, tenant: string | undefined): Fact[] {
   });
   const owner = tenant ?? NO_TENANT;
   const owned = factsIn(state.records[owner], '', (path) => ({ from: ['records', owner, ...path] }));
-  const shared = tenant === undefined ? factsIn(state.snapshot, '', (path) => ({ from: ['snapshot', ...path] })) : [];
+  const shared =
+    tenant === undefined ? factsIn(state.snapshot, '', (path) => ({ from: ['snapshot', ...path] })) : [];
   return [...fromCalls.toReversed().flat(), ...owned, ...shared].filter(({ value }) => !isRecentTime(value));
 }
 
@@ -57,38 +68,72 @@ function fitOf(fact: Fact, field: InputField, tool: Subject): number {
   const isId = isIdName(fact.key.join(' '));
   const topic = wanted.length > 1 ? wanted.slice(0, -1) : [...wanted, ...stemsOf(tool.name)];
   const isOnTopic = topic.some((word) => fact.context.includes(word));
-  if (fact.key.join() === wanted.join()) return wanted.length > 1 || isOnTopic || fact.context.length === 0 ? 4 : 3;
-  if (fact.key.length > 0 && fact.key.at(-1) === wanted.at(-1)) return fact.key.length > 1 ? 2 : isOnTopic ? 4 : 3;
+  if (fact.key.join() === wanted.join())
+    return wanted.length > 1 || isOnTopic || fact.context.length === 0 ? 4 : 3;
+  if (fact.key.length > 0 && fact.key.at(-1) === wanted.at(-1))
+    return fact.key.length > 1 ? 2 : isOnTopic ? 4 : 3;
   if (field.role === 'path') return fact.key.at(-1) === 'path' ? 3 : 0;
   if (field.role === 'id') return isId ? 2 : typeof fact.value === 'string' && !/\s/.test(fact.value) ? 1 : 0;
-  if (field.role === 'query') return typeof fact.value !== 'string' ? 0 : /^(?:name|title|subject)$/.test(fact.key.at(-1) ?? '') ? 3 : isId ? 1 : 2;
+  if (field.role === 'query')
+    return typeof fact.value !== 'string'
+      ? 0
+      : /^(?:name|title|subject)$/.test(fact.key.at(-1) ?? '')
+        ? 3
+        : isId
+          ? 1
+          : 2;
   if (field.role === 'date') return /^\d{4}-\d\d-\d\d/.test(String(fact.value)) ? 2 : 0;
   if (field.role !== 'none' || field.choices) return 0;
-  const isExcerpt = fact.key.at(-1) === 'content' && wanted.some((word) => /^(?:text|old|string|str|line)$/.test(word));
+  const isExcerpt =
+    fact.key.at(-1) === 'content' && wanted.some((word) => /^(?:text|old|string|str|line)$/.test(word));
   if (isExcerpt || wanted.some((word) => fact.key.includes(word))) return 2;
   // `from`, `account` or `assignee` may well hold an id or a name.
-  return isId || fact.key.at(-1) === 'name' || typeof fact.value === (field.type === 'string' ? 'string' : 'number') ? (isId || fact.key.at(-1) === 'name' ? 1.5 : 1) : 0;
+  return isId ||
+    fact.key.at(-1) === 'name' ||
+    typeof fact.value === (field.type === 'string' ? 'string' : 'number')
+    ? isId || fact.key.at(-1) === 'name'
+      ? 1.5
+      : 1
+    : 0;
 }
 
 function valuesFrom({ value, source }: Fact, fit: number, field: InputField): RealValue[] {
   if (field.type === 'number' || field.type === 'integer') {
-    return /^-?\d+(?:\.\d+)?$/.test(String(value)) ? [{ value: Number(value), fit, ...(source && { source }) }] : [];
+    return /^-?\d+(?:\.\d+)?$/.test(String(value))
+      ? [{ value: Number(value), fit, ...(source && { source }) }]
+      : [];
   }
   if (field.type !== 'string' || (typeof value === 'number' && fit < 1.5)) return [];
   const text = String(value);
-  const lines = text.includes('\n') ? text.split('\n').filter((line) => line.trim()).slice(0, 4) : [];
+  const lines = text.includes('\n')
+    ? text
+        .split('\n')
+        .filter((line) => line.trim())
+        .slice(0, 4)
+    : [];
   const words = field.role === 'query' ? (text.match(/\p{L}{4,}/gu) ?? []).slice(0, 2) : [];
-  const whole = text.length > 200 || lines.length > 0 || PHRASES.noMatches.test(text) ? [] : [{ value: text, fit, ...(source && { source }) }];
+  const whole =
+    text.length > 200 || lines.length > 0 || PHRASES.noMatches.test(text)
+      ? []
+      : [{ value: text, fit, ...(source && { source }) }];
   // What a tool reported about itself, such as an absolute path, is not safe to feed to another.
   return [...whole, ...[...words, ...lines].map((part) => ({ value: part, fit }))].filter((real) => {
-    return isInert(real.value) || (source !== undefined && source.call === undefined && /^[^\s/]+@[\w.-]+$/.test(real.value));
+    return (
+      isInert(real.value) ||
+      (source !== undefined && source.call === undefined && /^[^\s/]+@[\w.-]+$/.test(real.value))
+    );
   });
 }
 
 const factCache = new WeakMap<Stage, Map<string | undefined, Fact[]>>();
 
 /** The values that a tenant knows on this stage which could suit the field, the likeliest first. */
-export function realValuesFor(stage: Stage, field: InputField, tool: Subject, tenant: string | undefined): RealValue[] {
+export function realValuesFor(
+  stage: Stage,
+  field: InputField,
+  tool: Subject,
+  tenant: string | undefined,
+): RealValue[] {
   if (tool.overrides && Object.hasOwn(tool.overrides, field.name)) return [];
   const byTenant = factCache.get(stage) ?? new Map<string | undefined, Fact[]>();
   factCache.set(stage, byTenant);
@@ -101,7 +146,14 @@ export function realValuesFor(stage: Stage, field: InputField, tool: Subject, te
   const facts = distinct(ranked, ({ fact }) => fact.value).slice(0, MAX_VALUES * 2);
   const values = facts.flatMap(({ fact, fit }) => valuesFrom(fact, fit, field));
   // A path may have to be a folder, or absolute, so one of each comes early.
-  const root = field.role === 'path' ? ranked.find(({ fact }) => fact.context.includes('root'))?.fact.value : undefined;
-  if (root !== undefined && values[0]) values.splice(1, 0, { value: root, fit: 3 }, { value: `${root}/${values[0].value === root ? 'sample' : String(values[0].value)}`, fit: 3 });
+  const root =
+    field.role === 'path' ? ranked.find(({ fact }) => fact.context.includes('root'))?.fact.value : undefined;
+  if (root !== undefined && values[0])
+    values.splice(
+      1,
+      0,
+      { value: root, fit: 3 },
+      { value: `${root}/${values[0].value === root ? 'sample' : String(values[0].value)}`, fit: 3 },
+    );
   return distinct(values, ({ value }) => value).slice(0, MAX_VALUES);
 }

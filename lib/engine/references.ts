@@ -7,7 +7,8 @@ const valueCache = new WeakMap<object, Set<string>>();
 
 function holds(records: unknown, value: unknown): boolean {
   if (typeof records !== 'object' || records === null) return false;
-  if (!valueCache.has(records)) valueCache.set(records, new Set(leavesOf(records).map((leaf) => String(leaf.value))));
+  if (!valueCache.has(records))
+    valueCache.set(records, new Set(leavesOf(records).map((leaf) => String(leaf.value))));
   return valueCache.get(records)!.has(String(value));
 }
 
@@ -27,7 +28,8 @@ export function resolved(call: Call, earlier: readonly Step[], states: Snapshot[
   let { args } = call;
   for (const { at, call: index, from, token } of call.refs) {
     const { kind, data } = earlier[index ?? -1]?.outcome ?? {};
-    const found = index === undefined ? inRecords(valueAt(args, at), from, states) : kind === 'ok' && valueAt(data, from);
+    const found =
+      index === undefined ? inRecords(valueAt(args, at), from, states) : kind === 'ok' && valueAt(data, from);
     const value = token === undefined || typeof found !== 'string' ? found : tokensOf(found)[token];
     if (typeof value !== 'string' && typeof value !== 'number') continue;
     const typed = typeof valueAt(args, at) === 'number' ? Number(value) : String(value);

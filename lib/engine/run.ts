@@ -29,7 +29,8 @@ export class Stopped extends Error {
 }
 
 const hash = (text: string): number => createHash('sha256').update(text).digest().readUInt32BE();
-const pendingTimers = (): number => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
+const pendingTimers = (): number =>
+  process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
 
 /** One set of tools on one world, from the first call to the clean-up. */
 export class Run {
@@ -53,7 +54,12 @@ export class Run {
     const deaths = resume?.deaths ?? [];
     for (const finding of resume?.findings ?? []) this.found.set(finding.id, finding);
     this.world = new LiveWorld(settings.world, source);
-    this.session = new Session(this.world, this.toolNamed, { network, deaths, onEvent, checkpoint: () => this.checkpoint() });
+    this.session = new Session(this.world, this.toolNamed, {
+      network,
+      deaths,
+      onEvent,
+      checkpoint: () => this.checkpoint(),
+    });
     this.finder = new BaseCaseFinder(this.session, () => this.helpers());
   }
 
@@ -76,9 +82,14 @@ export class Run {
     await this.session.adopt();
     this.redactor = new Redactor(this.tools.flatMap(({ remote }) => remote?.secrets ?? []));
     const names = this.tools.map(({ name }) => name);
-    const named = [...(settings.only ?? []), ...(settings.exclude ?? []), ...this.tools.flatMap(({ setup = [] }) => setup.map(({ tool }) => tool))];
+    const named = [
+      ...(settings.only ?? []),
+      ...(settings.exclude ?? []),
+      ...this.tools.flatMap(({ setup = [] }) => setup.map(({ tool }) => tool)),
+    ];
     const unknown = named.find((name) => !names.includes(name));
-    if (unknown !== undefined) throw new SetupError(`There is no tool named "${unknown}". ${suggestion(unknown, names)}`);
+    if (unknown !== undefined)
+      throw new SetupError(`There is no tool named "${unknown}". ${suggestion(unknown, names)}`);
     for (const tool of this.selected()) {
       this.invariantsFor(tool);
       this.preparedOrReason(tool.name);
@@ -93,7 +104,11 @@ export class Run {
   selected(): Tool[] {
     const { only, exclude = [], shard } = this.settings;
     return this.tools.filter(({ name }) => {
-      return (only?.includes(name) ?? true) && !exclude.includes(name) && (!shard || hash(name) % shard.of === shard.index - 1);
+      return (
+        (only?.includes(name) ?? true) &&
+        !exclude.includes(name) &&
+        (!shard || hash(name) % shard.of === shard.index - 1)
+      );
     });
   }
 
@@ -119,7 +134,10 @@ export class Run {
       const { session, finder, toolNamed } = this;
       const tool = toolNamed(name);
       const onFinding = (finding: Finding): void => this.record(finding);
-      this.campaigns.set(name, new Campaign(tool, this.invariantsFor(tool.subject), { session, finder, toolNamed, onFinding }));
+      this.campaigns.set(
+        name,
+        new Campaign(tool, this.invariantsFor(tool.subject), { session, finder, toolNamed, onFinding }),
+      );
     }
     return this.campaigns.get(name)!;
   }
@@ -142,7 +160,12 @@ export class Run {
     return this.invariantsFor(tool).flatMap((invariant) => {
       const violation = tool.skip?.[invariant.name] ? undefined : invariant.inspect?.(tool);
       if (!violation || typeof violation !== 'object' || !('message' in violation)) return [];
-      const id = faultId(violation.ofServer ? null : tool.name, invariant.name, violation.kind, violation.path);
+      const id = faultId(
+        violation.ofServer ? null : tool.name,
+        invariant.name,
+        violation.kind,
+        violation.path,
+      );
       return findingOf(tool.name, invariant, { ...violation, id, severity: violation.severity ?? 'error' });
     });
   }
@@ -160,13 +183,28 @@ export class Run {
     const prepared = this.preparedOrReason(tool.name);
     const report = this.campaigns.get(tool.name)?.report();
     if (report?.calls) {
-      return this.redactor.toolReport(unfinishedBecause ? { ...report, notes: [...(report.notes ?? []), `Cut short: ${unfinishedBecause}.`] } : report);
+      return this.redactor.toolReport(
+        unfinishedBecause
+          ? { ...report, notes: [...(report.notes ?? []), `Cut short: ${unfinishedBecause}.`] }
+          : report,
+      );
     }
     const reason = typeof prepared === 'string' ? prepared : (unfinishedBecause ?? 'it was not reached');
-    const hasFailed = (name: string): boolean => this.findings.some((finding) => finding.tool === tool.name && finding.invariant === name);
-    const results = this.invariantsFor(tool).map(({ name }) => [name, hasFailed(name) ? { status: 'fail' } : { status: 'skipped', reason }]);
+    const hasFailed = (name: string): boolean =>
+      this.findings.some((finding) => finding.tool === tool.name && finding.invariant === name);
+    const results = this.invariantsFor(tool).map(({ name }) => [
+      name,
+      hasFailed(name) ? { status: 'fail' } : { status: 'skipped', reason },
+    ]);
     const why = typeof prepared === 'string' ? { skipped: reason } : { untested: reason };
-    return this.redactor.toolReport({ name: tool.name, calls: 0, reached: 0, succeeded: 0, ...why, invariants: Object.fromEntries(results) });
+    return this.redactor.toolReport({
+      name: tool.name,
+      calls: 0,
+      reached: 0,
+      succeeded: 0,
+      ...why,
+      invariants: Object.fromEntries(results),
+    });
   }
 
   private record(raw: Finding): void {
@@ -182,9 +220,14 @@ export class Run {
     const escapes = this.session.lateEscapes.splice(0);
     for (const [name, campaign] of this.campaigns) {
       const own = escapes.filter(({ calls }) => calls.at(-1)!.tool === name);
-      const isKnown = (): boolean => [...campaign.findings.values()].some(({ settleMs, flaky }) => settleMs !== undefined && !flaky);
-      const sample = distinct([own[0], own[own.length >> 1], own.at(-1)], (escape) => escape).slice(0, ESCAPES_PER_TOOL);
-      for (const escape of sample) if (escape && !isKnown()) await campaign.investigateEscape(escape.calls, escape.afterMs);
+      const isKnown = (): boolean =>
+        [...campaign.findings.values()].some(({ settleMs, flaky }) => settleMs !== undefined && !flaky);
+      const sample = distinct([own[0], own[own.length >> 1], own.at(-1)], (escape) => escape).slice(
+        0,
+        ESCAPES_PER_TOOL,
+      );
+      for (const escape of sample)
+        if (escape && !isKnown()) await campaign.investigateEscape(escape.calls, escape.afterMs);
     }
   }
 
@@ -192,8 +235,19 @@ export class Run {
     if (!this.prepared.has(name)) {
       const { timeoutMs, maxOutputChars, skip, exclude } = this.settings;
       const tool = this.tools.find((each) => each.name === name);
-      const merged = tool && { ...tool, maxOutputChars: tool.maxOutputChars ?? maxOutputChars, skip: { ...skip, ...tool.skip } };
-      this.prepared.set(name, !merged ? 'there is no such tool' : exclude?.includes(name) ? 'it is excluded' : prepare(merged, timeoutMs));
+      const merged = tool && {
+        ...tool,
+        maxOutputChars: tool.maxOutputChars ?? maxOutputChars,
+        skip: { ...skip, ...tool.skip },
+      };
+      this.prepared.set(
+        name,
+        !merged
+          ? 'there is no such tool'
+          : exclude?.includes(name)
+            ? 'it is excluded'
+            : prepare(merged, timeoutMs),
+      );
     }
     return this.prepared.get(name)!;
   }
@@ -216,9 +270,15 @@ export class Run {
   private invariantsFor(tool: Tool): Invariant[] {
     const added = [...(this.settings.invariants ?? []), ...(tool.invariants ?? [])].map(defineInvariant);
     const byName = new Map([...this.builtIns, ...added].map((invariant) => [invariant.name, invariant]));
-    const known = [...byName.keys(), ...this.tools.flatMap(({ invariants = [] }) => invariants.map(({ name }) => name))];
-    const unknown = Object.keys({ ...this.settings.skip, ...tool.skip }).find((name) => !known.includes(name));
-    if (unknown !== undefined) throw new SetupError(`There is no invariant named "${unknown}" to skip. ${suggestion(unknown, known)}`);
+    const known = [
+      ...byName.keys(),
+      ...this.tools.flatMap(({ invariants = [] }) => invariants.map(({ name }) => name)),
+    ];
+    const unknown = Object.keys({ ...this.settings.skip, ...tool.skip }).find(
+      (name) => !known.includes(name),
+    );
+    if (unknown !== undefined)
+      throw new SetupError(`There is no invariant named "${unknown}" to skip. ${suggestion(unknown, known)}`);
     return [...byName.values()];
   }
 

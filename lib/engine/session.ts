@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { caseKey, lastGroupStart, type Call, type Case } from '../case.js';
 import { SetupError } from '../errors.js';
 import type { Step } from '../invariant.js';
+import { stringsIn } from '../outcome/crashes.js';
 import { Outcome } from '../outcome/outcome.js';
 import type { Snapshot } from '../state/records.js';
 import { deathKey, type Death, type RunEvent } from './events.js';
@@ -17,6 +18,8 @@ export interface RunOptions {
   fresh?: boolean;
   /** Skip the protection against endless synchronous loops, for speed. */
   hurried?: boolean;
+  /** Give the handler a moment to release what it has opened. */
+  patient?: boolean;
   /** How long to wait for a rejection that comes after the call has ended. */
   settleMs?: number | undefined;
 }
@@ -48,9 +51,10 @@ export interface SessionOptions {
 }
 
 const CALLS_PER_TURN = 100;
-const RELEASE_WAIT_MS = 10;
+const RELEASE_WAIT_MS = 25;
 const HISTORY = 20;
 const MAX_LATE_ESCAPES = 1000;
+const MAX_LEFTOVERS = 10_000;
 const MAX_RETRIES = 5;
 
 /** Runs cases, each on fresh state, renewing the world no more often than it must. */
@@ -61,6 +65,8 @@ export class Session {
   history: Case[] = [];
   /** Set while a finding gets its last check: every renewal is then a restart. */
   isThorough = false;
+  /** Short texts that writes have accepted and that no renewal is sure to have removed. */
+  readonly leftovers = new Set<string>();
   onStep: ((step: Step) => void) | undefined;
   private stage: (Stage & { key: string; lead: Case }) | undefined;
   private renewal: Renewal = 'reset';
@@ -83,12 +89,15 @@ export class Session {
     const tenants = options.tenants ?? world.traits.tenants;
     const hasSameTenants = tenants === world.tenants || tenants.join('\0') === world.tenants.join('\0');
     const usable = options.fresh || !hasSameTenants ? undefined : this.stage;
-    const isSameLead = usable?.lead.length === lead.length && lead.every((call, index) => call === usable.lead[index]);
+    const isSameLead =
+      usable?.lead.length === lead.length && lead.every((call, index) => call === usable.lead[index]);
     const key = isSameLead ? usable.key : caseKey(lead);
     if (usable?.key === key) return usable;
     this.stage = undefined;
     if (usable?.key !== '') {
-      await world.renew(tenants, (options.fresh || this.isThorough) && this.renewal === 'reset' ? 'restart' : this.renewal);
+      const how = (options.fresh || this.isThorough) && this.renewal === 'reset' ? 'restart' : this.renewal;
+      await world.renew(tenants, how);
+      if (world.traits.isFresh && (how !== 'reset' || !world.hasShallowReset)) this.leftovers.clear();
       [this.renewal, this.history] = ['reset', []];
     }
     const initial = usable?.key === '' ? usable.state : await world.snapshot();
@@ -96,7 +105,9 @@ export class Session {
     const steps: Step[] = [];
     while (steps.length < lead.length) {
       const end = lead.findIndex((call, index) => index > steps.length && !call.parallel);
-      steps.push(...(await this.runGroup(lead.slice(0, end < 0 ? undefined : end), steps, [initial, state], options)));
+      steps.push(
+        ...(await this.runGroup(lead.slice(0, end < 0 ? undefined : end), steps, [initial, state], options)),
+      );
       if (lead[steps.length]?.refs || steps.length === lead.length) state = await world.snapshot();
     }
     const stage = { key, lead, steps, initial, state };
@@ -109,7 +120,11 @@ export class Session {
     const { exists } = world;
     const { countsResources } = world.traits;
     this.options.checkpoint();
-    const { steps: lead, initial, state: before } = await this.stageFor(calls.slice(0, lastGroupStart(calls)), options);
+    const {
+      steps: lead,
+      initial,
+      state: before,
+    } = await this.stageFor(calls.slice(0, lastGroupStart(calls)), options);
     const emittedBefore = exists ? (await world.emitted()).length : 0;
     const openBefore = countsResources ? await world.openResources() : 0;
     const stage = this.stage;
@@ -121,11 +136,13 @@ export class Session {
     const isReached = group.some(({ outcome }) => outcome.reached !== false);
     const looks = exists && isReached && !isStuck;
     // A release that the handler does not await is still a release.
-    if (looks && countsResources && (await world.openResources()) > openBefore) await sleep(RELEASE_WAIT_MS);
+    if (looks && countsResources && (await world.openResources()) > openBefore)
+      await (options.patient ? sleep(RELEASE_WAIT_MS) : nextTurn());
     const resourcesOpened = looks && countsResources ? (await world.openResources()) - openBefore : 0;
     const after = looks ? await world.snapshot() : before;
     const emitted = looks ? (await world.emitted()).slice(emittedBefore) : [];
-    const isTouched = isStuck || after !== before || resourcesOpened !== 0 || group.some((step) => this.mayHaveWritten(step));
+    const isTouched =
+      isStuck || after !== before || resourcesOpened !== 0 || group.some((step) => this.mayHaveWritten(step));
     if (!isTouched) this.stage = stage;
     if (isReached && this.history.push(calls) > HISTORY) this.history.shift();
     return { steps: [...lead, ...group], tenants: world.tenants, before, after, emitted, resourcesOpened };
@@ -146,7 +163,12 @@ export class Session {
   }
 
   /** Runs the calls that `earlier` does not cover yet, all at once. */
-  private async runGroup(calls: Case, earlier: Step[], states: Snapshot[], options: RunOptions): Promise<Step[]> {
+  private async runGroup(
+    calls: Case,
+    earlier: Step[],
+    states: Snapshot[],
+    options: RunOptions,
+  ): Promise<Step[]> {
     // Handlers that never touch I/O would otherwise starve timers, signals and rejection tracking.
     if (++this.callsSinceTurn >= CALLS_PER_TURN) this.callsSinceTurn = await nextTurn(0);
     const group = calls.slice(earlier.length).map((call) => resolved(call, earlier, states));
@@ -155,13 +177,18 @@ export class Session {
     const { onEvent } = this.options;
     const timeoutMs = this.toolNamed(group[0]!.tool).subject.timeoutMs;
     onEvent?.({ type: 'call-started', calls, timeoutMs });
-    const steps = starters.length === 1 ? [await starters[0]!()] : await Promise.all(starters.map((start) => start()));
+    const steps =
+      starters.length === 1 ? [await starters[0]!()] : await Promise.all(starters.map((start) => start()));
     onEvent?.({ type: 'call-finished' });
     if (steps.some(({ outcome }) => outcome.kind === 'timed-out')) this.renewal = 'rebuild';
     return steps;
   }
 
-  private async prepareCall(call: Call, calls: Case, { hurried, settleMs }: RunOptions): Promise<() => Promise<Step>> {
+  private async prepareCall(
+    call: Call,
+    calls: Case,
+    { hurried, settleMs }: RunOptions,
+  ): Promise<() => Promise<Step>> {
     const { subject } = this.toolNamed(call.tool);
     const { context, tools } = await this.world.request(call.tenant);
     const instance = tools.find(({ name }) => name === call.tool);
@@ -169,12 +196,23 @@ export class Session {
     const death = deaths.length > 0 ? deaths.find(({ key }) => key === deathKey(calls)) : undefined;
     if (instance && !instance.run) throw new SetupError(`Tool "${call.tool}" was built without a handler.`);
     const onLateEscape = (afterMs: number): void => {
-      if (settleMs === undefined && this.lateEscapes.length < MAX_LATE_ESCAPES) this.lateEscapes.push({ calls, afterMs });
+      if (settleMs === undefined && this.lateEscapes.length < MAX_LATE_ESCAPES)
+        this.lateEscapes.push({ calls, afterMs });
     };
     const attempt = async (retriesLeft: number): Promise<Invoked> => {
-      if (death || !instance) return { outcome: outcomeWithoutCall(death), verdict: await subject.validate(call.args) };
+      if (death || !instance)
+        return { outcome: outcomeWithoutCall(death), verdict: await subject.validate(call.args) };
       const around = this.world.around(context);
-      const invoked = await invoke({ subject, instance, args: call.args, context, around, network, interruptible: !hurried, onLateEscape });
+      const invoked = await invoke({
+        subject,
+        instance,
+        args: call.args,
+        context,
+        around,
+        network,
+        interruptible: !hurried,
+        onLateEscape,
+      });
       if (!invoked.outcome.shouldRetry || retriesLeft === 0) return invoked;
       this.options.checkpoint();
       await subject.remote?.ready?.(context);
@@ -182,7 +220,12 @@ export class Session {
     };
     await subject.remote?.ready?.(context);
     return async () => {
-      const step = { ...call, ...(await attempt(MAX_RETRIES)) };
+      const step = Object.assign(await attempt(MAX_RETRIES), call);
+      const isKept =
+        step.outcome.kind === 'ok' &&
+        (subject.mayWrite || this.world.hasShallowReset) &&
+        this.leftovers.size < MAX_LEFTOVERS;
+      for (const text of isKept ? stringsIn(call.args) : []) if (text.length <= 40) this.leftovers.add(text);
       this.onStep?.(step);
       return step;
     };
@@ -191,8 +234,16 @@ export class Session {
 
 /** For a call that is known to kill the process, or a tool that this tenant's request was not given. */
 function outcomeWithoutCall(death: Death | undefined): Outcome {
-  if (!death) return new Outcome('blocked', undefined, { message: 'this tenant is not given the tool', reached: false });
+  if (!death)
+    return new Outcome('blocked', undefined, {
+      message: 'this tenant is not given the tool',
+      reached: false,
+    });
   const { message, hung } = death;
   if (hung) return new Outcome('timed-out', undefined, { message, wasFatal: true });
-  return new Outcome('crashed', undefined, { message, wasFatal: true, crash: { kind: 'dead process', message } });
+  return new Outcome('crashed', undefined, {
+    message,
+    wasFatal: true,
+    crash: { kind: 'dead process', message },
+  });
 }

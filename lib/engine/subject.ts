@@ -23,7 +23,10 @@ export interface Prepared {
 function putter(site: Site): InputField['put'] {
   const { path } = site;
   return (args, value) => {
-    const present = [...path.keys()].findLast((depth) => Object(valueAt(args, path.slice(0, depth))) === valueAt(args, path.slice(0, depth))) ?? -1;
+    const present =
+      [...path.keys()].findLast(
+        (depth) => Object(valueAt(args, path.slice(0, depth))) === valueAt(args, path.slice(0, depth)),
+      ) ?? -1;
     if (present === path.length - 1) return withValueAt(args, path, value);
     const missing = path.slice(0, present + 1);
     return withValueAt(args, missing, valueAt(site.put(value), missing));
@@ -37,7 +40,8 @@ function fieldOf(site: Site, tool: Tool): InputField {
   const [variant] = variants;
   const name = fieldName(path);
   const description = variants.flatMap((each) => each.all('description'))[0] ?? '';
-  const isEnum = variants.every(({ literals, type }) => literals || type === 'null') && variant?.literals !== undefined;
+  const isEnum =
+    variants.every(({ literals, type }) => literals || type === 'null') && variant?.literals !== undefined;
   const type = variant?.type ?? 'string';
   const format = variant?.type === 'string' ? formatOf(variant, field.name) : undefined;
   const isContainer = type === 'array' || type === 'object' || type === 'set';
@@ -46,7 +50,9 @@ function fieldOf(site: Site, tool: Tool): InputField {
   return {
     name,
     path,
-    role: isContainer ? 'none' : (declared ?? inferRole({ name: field.name, description, type, format, isEnum }, tool)),
+    role: isContainer
+      ? 'none'
+      : (declared ?? inferRole({ name: field.name, description, type, format, isEnum }, tool)),
     type,
     isRequired: site.isRequired,
     description,
@@ -75,11 +81,15 @@ function outputValidator({ output, remote }: Tool): Subject['validateOutput'] {
 
 /** A tool that waits by design is only asked to wait as briefly as its schema allows. */
 function briefWaits(fields: InputField[], model: InputModel): Record<string, fc.Arbitrary<unknown>> {
-  const waits = model.sites().filter(({ path }) => fields.some(({ name, role }) => role === 'duration' && name === fieldName(path)));
+  const waits = model
+    .sites()
+    .filter(({ path }) => fields.some(({ name, role }) => role === 'duration' && name === fieldName(path)));
   return Object.fromEntries(
     waits.flatMap(({ field, path }) => {
       const { min } = fields.find(({ name }) => name === fieldName(path))!.range;
-      const brief = [0, min, min + 0.001, min + 1].find((value) => Number.isFinite(value) && field.accepts(value)) ?? NONE;
+      const brief =
+        [0, min, min + 0.001, min + 1].find((value) => Number.isFinite(value) && field.accepts(value)) ??
+        NONE;
       return brief === NONE ? [] : [[fieldName(path), fc.constant(brief)]];
     }),
   );
@@ -87,7 +97,10 @@ function briefWaits(fields: InputField[], model: InputModel): Record<string, fc.
 
 function prepareOrThrow(tool: Tool, timeoutMs: number | undefined): Prepared {
   // Calls from the user's own arbitrary serve as examples: they supply the fields that cannot be built.
-  const examples = [...(tool.examples ?? []), ...(tool.arbitrary ? fc.sample(tool.arbitrary, { seed: 1, numRuns: 5 }) : [])];
+  const examples = [
+    ...(tool.examples ?? []),
+    ...(tool.arbitrary ? fc.sample(tool.arbitrary, { seed: 1, numRuns: 5 }) : []),
+  ];
   let model = new InputModel(tool.input, { overrides: tool.overrides, examples }, true);
   model.validate(model.ordinary());
   const fields = distinct(model.sites(), ({ path }) => fieldName(path)).map((site) => fieldOf(site, tool));
@@ -98,7 +111,9 @@ function prepareOrThrow(tool: Tool, timeoutMs: number | undefined): Prepared {
   const names = fields.map(({ name }) => name).filter(Boolean);
   const unknown = Object.keys(tool.roles ?? {}).find((name) => !names.includes(name));
   if (unknown !== undefined) {
-    throw new SetupError(`Tool "${tool.name}" gives a role to "${unknown}", which is no field of it. ${suggestion(unknown, names)}`);
+    throw new SetupError(
+      `Tool "${tool.name}" gives a role to "${unknown}", which is no field of it. ${suggestion(unknown, names)}`,
+    );
   }
   const subject: Subject = {
     ...tool,

@@ -29,7 +29,7 @@ export class Tally {
       const key = message.replace(/\d+|"[^"]*"|'[^']*'/g, '').slice(0, 40);
       const entry = this.errors.get(key) ?? { count: 0, message };
       // What the tool says to valid input tells the user more than its many rejections of invalid input.
-      entry.count += verdict.valid ? 1 : 0.001;
+      entry.count += !verdict.valid ? 0.001 : outcome.crash || outcome.badOutput ? 1000 : 1;
       if (this.errors.size < MAX_MESSAGES) this.errors.set(key, entry);
     }
   }
@@ -48,6 +48,8 @@ export class Tally {
   }
 
   notes(): string[] {
-    return this.blocked > 0 && this.succeeded > 0 ? [`${this.blocked} calls could not be tested: ${this.blockedBecause}.`] : [];
+    return this.blocked > 0 && this.succeeded > 0
+      ? [`${this.blocked} calls could not be tested: ${this.blockedBecause}.`]
+      : [];
   }
 }

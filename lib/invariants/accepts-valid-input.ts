@@ -4,7 +4,8 @@ import { defineInvariant, type InputField, type Judgement, type Observation } fr
 import { withoutEcho } from '../outcome/crashes.js';
 import { sentFor } from './support/needs.js';
 
-const DEMAND = /\b(?:required|missing|mandatory|must (?:be )?(?:provided?|specif\w+|suppl\w+|given|set|include)|needs?|requires?|received undefined|not provided)\b/i;
+const DEMAND =
+  /\b(?:required|missing|mandatory|must (?:be )?(?:provided?|specif\w+|suppl\w+|given|set|include)|needs?|requires?|received undefined|not provided)\b/i;
 const CONDITIONAL = /\b(?:either|or|one of|at least|when|if|unless|for|with|without|together)\b/i;
 const NAMED_KEY = [
   /["'`]?([A-Za-z_]\w*)["'`]?(?: (?:field|parameter|argument|property))?:? (?:is (?:required|missing|mandatory)|must be (?:provided|specified|given)|Required|Field required|Invalid input: expected \w+, received undefined)/g,
@@ -16,29 +17,57 @@ const normalised = (text: string): string => ` ${wordsOf(text).join(' ')} `;
 
 function fillers(field: InputField | undefined): unknown[] {
   if (field?.choices) return field.choices.slice(0, 1);
-  const byType: Record<string, unknown> = { string: 'sample', number: 1, integer: 1, boolean: true, array: ['sample'], object: {} };
+  const byType: Record<string, unknown> = {
+    string: 'sample',
+    number: 1,
+    integer: 1,
+    boolean: true,
+    array: ['sample'],
+    object: {},
+  };
   return field ? [byType[field.type]] : ['sample', 1];
 }
 
 async function judgeDemand(observation: Observation, message: string): Promise<Judgement> {
   const { tool, args, calls, survey } = observation;
   const declared = tool.fields.filter(({ path }) => path.length === 1);
-  const absent = declared.filter((field) => sentFor(observation, field) === undefined && normalised(message).includes(normalised(field.name)));
-  const undeclared = NAMED_KEY.flatMap((pattern) => [...message.matchAll(pattern)].map((match) => match[1]!)).filter((key) => !declared.some(({ name }) => name === key));
+  const absent = declared.filter(
+    (field) =>
+      sentFor(observation, field) === undefined && normalised(message).includes(normalised(field.name)),
+  );
+  const undeclared = NAMED_KEY.flatMap((pattern) =>
+    [...message.matchAll(pattern)].map((match) => match[1]!),
+  ).filter((key) => !declared.some(({ name }) => name === key));
   for (const key of distinct([...absent.map(({ name }) => name), ...undeclared]).slice(0, 4)) {
     const field = absent.find(({ name }) => name === key);
-    const real = field ? (await survey.realValues(calls, field, observation.tenant)).slice(0, 1).map(({ value }) => value) : [];
+    const real = field
+      ? (await survey.realValues(calls, field, observation.tenant)).slice(0, 1).map(({ value }) => value)
+      : [];
     for (const value of [...real, ...fillers(field)]) {
       // A business error such as "Approval is required" stays the same whatever key is added.
       const { outcome } = await observation.rerun(withLastArgs(calls, { ...(args as object), [key]: value }));
-      const isStripped = !field && tool.parse && new RegExp(`\\.${key}\\b|[{,] ?${key} ?[,}=:]`).test(tool.source);
-      if (!isStripped && (outcome.message === observation.outcome.message || (!field && outcome.reached === false))) continue;
-      const worksWithout = (await Promise.all((await survey.baseCases()).slice(0, 1).map((base) => observation.rerun(base)))).some((base) => {
+      const isStripped =
+        !field && tool.parse && new RegExp(`\\.${key}\\b|[{,] ?${key} ?[,}=:]`).test(tool.source);
+      if (
+        !isStripped &&
+        (outcome.message === observation.outcome.message || (!field && outcome.reached === false))
+      )
+        continue;
+      const worksWithout = (
+        await Promise.all((await survey.baseCases()).slice(0, 1).map((base) => observation.rerun(base)))
+      ).some((base) => {
         return base.outcome.kind === 'ok' && !Object.hasOwn(Object(base.args), key);
       });
-      const isConditional = field && (worksWithout || absent.length > 1 || CONDITIONAL.test(message) || DEMAND.test(field.description));
+      const isConditional =
+        field &&
+        (worksWithout || absent.length > 1 || CONDITIONAL.test(message) || DEMAND.test(field.description));
       const drift = field ? 'calls optional' : 'lacks';
-      return { message: `Demands "${key}", which its schema ${drift}: ${observation.outcome.message}`, kind: 'demands', path: key, severity: isConditional ? 'warning' : 'error' };
+      return {
+        message: `Demands "${key}", which its schema ${drift}: ${observation.outcome.message}`,
+        kind: 'demands',
+        path: key,
+        severity: isConditional ? 'warning' : 'error',
+      };
     }
   }
   return undefined;
@@ -52,13 +81,30 @@ export const acceptsValidInput = defineInvariant({
     const { tool, verdict, outcome, args, remember } = observation;
     if (!outcome.isRefusal) return undefined;
     if (!verdict.valid) {
-      const needsNothing = tool.remote && args === undefined && tool.fields.every(({ isRequired, path }) => path.length !== 1 || !isRequired);
-      if (needsNothing) return { message: 'Refused a call without `arguments`, although it needs none.', kind: 'absent arguments', severity: 'warning', advice: 'Treat absent arguments as {}.' };
+      const needsNothing =
+        tool.remote &&
+        args === undefined &&
+        tool.fields.every(({ isRequired, path }) => path.length !== 1 || !isRequired);
+      if (needsNothing)
+        return {
+          message: 'Refused a call without `arguments`, although it needs none.',
+          kind: 'absent arguments',
+          severity: 'warning',
+          advice: 'Treat absent arguments as {}.',
+        };
       const { path } = verdict.issues[0] ?? { path: [] };
-      const isDescribed = tool.fields.some(({ name, description }) => description && (path.length === 0 || name === fieldName(path)));
-      if (isDescribed || verdict.thrown || !verdict.issues.every(({ code }) => code === 'custom')) return undefined;
+      const isDescribed = tool.fields.some(
+        ({ name, description }) => description && (path.length === 0 || name === fieldName(path)),
+      );
+      if (isDescribed || verdict.thrown || !verdict.issues.every(({ code }) => code === 'custom'))
+        return undefined;
       const advice = "State the rule in the field's description, or as a keyword that JSON Schema has.";
-      return { message: `A refinement that the model cannot see rejects this call: ${outcome.message}`, kind: 'hidden rule', severity: 'warning', advice };
+      return {
+        message: `A refinement that the model cannot see rejects this call: ${outcome.message}`,
+        kind: 'hidden rule',
+        severity: 'warning',
+        advice,
+      };
     }
     const message = withoutEcho(outcome.message ?? '', args).slice(0, 1000);
     if (!isPlainObject(args) || !DEMAND.test(message)) return undefined;

@@ -17,10 +17,24 @@ export const boundedOutput = defineInvariant({
       const sent = capture(steps.map(({ args }) => args)).size;
       const severity = tool.maxOutputChars === undefined ? 'warning' : 'error';
       if (sent < 500 || outcome.size - sent * ECHOES > limit) {
-        return { message: `Returned about ${outcome.size} characters; the limit is ${limit}.`, kind: 'size', severity };
+        return {
+          message: `Returned about ${outcome.size} characters; the limit is ${limit}.`,
+          kind: 'size',
+          severity,
+        };
       }
     }
-    const isPage = outcome.size > 30 && outcome.text.includes('<') && stringsIn(outcome.data).some((text) => HTML_PAGE.test(text.slice(0, 200)));
-    return isPage && { message: 'Returned a raw HTML page.', kind: 'html', severity: 'warning', advice: 'Extract the text that the model needs.' };
+    const isPage =
+      outcome.size > 30 &&
+      outcome.text.includes('<') &&
+      stringsIn(outcome.data).some((text) => HTML_PAGE.test(text.slice(0, 200)));
+    return (
+      isPage && {
+        message: 'Returned a raw HTML page.',
+        kind: 'html',
+        severity: 'warning',
+        advice: 'Extract the text that the model needs.',
+      }
+    );
   },
 });

@@ -1,7 +1,10 @@
 import { defineInvariant, type Judgement } from '../invariant.js';
 
 const judge = (stray: string | undefined): Judgement =>
-  stray && { message: `The server wrote to stdout what is no protocol message: ${JSON.stringify(stray.slice(0, 200))}`, ofServer: true };
+  stray && {
+    message: `The server wrote to stdout what is no protocol message: ${JSON.stringify(stray.slice(0, 200))}`,
+    ofServer: true,
+  };
 
 export const cleanStdout = defineInvariant({
   name: 'clean-stdout',

@@ -5,11 +5,18 @@ import { NO_TENANT } from '../state/records.js';
 import { missingValue, vary } from '../variations.js';
 import { fieldsWithRole, sentFor } from './support/needs.js';
 
-const EMPTY_MESSAGE = /^\W*(?:(?:Error|error)(?: executing tool [\w.-]+)?\W*)?(?:undefined|null|None|\[object Object\])?\W*$/;
+const EMPTY_MESSAGE =
+  /^\W*(?:(?:Error|error)(?: executing tool [\w.-]+)?\W*)?(?:undefined|null|None|\[object Object\])?\W*$/;
 
 function saysBoth(data: unknown): boolean {
-  if (!isPlainObject(data) || !(data.ok === true || data.success === true || /^(?:ok|success)$/.test(String(data.status)))) return false;
-  const payload = Object.entries(data).filter(([key, value]) => !/^(?:ok|success|status|error|message|code)$/.test(key) && value != null);
+  if (
+    !isPlainObject(data) ||
+    !(data.ok === true || data.success === true || /^(?:ok|success)$/.test(String(data.status)))
+  )
+    return false;
+  const payload = Object.entries(data).filter(
+    ([key, value]) => !/^(?:ok|success|status|error|message|code)$/.test(key) && value != null,
+  );
   const announces = typeof data.message === 'string' && /^(?:Error|Failed)\b/.test(data.message);
   return payload.length === 0 && (announces || (!!data.error && Object.keys(Object(data.error)).length > 0));
 }
@@ -17,15 +24,27 @@ function saysBoth(data: unknown): boolean {
 /** An empty answer is fine for a record that exists: its notes may be empty. */
 async function judgeEmptyAnswer(observation: Observation): Promise<Judgement> {
   const { tool, before, tenant, survey, steps } = observation;
-  const own = leavesOf([before.records[tenant ?? NO_TENANT], steps.slice(0, -1).map(({ outcome, args }) => [outcome.data, args])]).map(({ value }) => String(value));
+  const own = leavesOf([
+    before.records[tenant ?? NO_TENANT],
+    steps.slice(0, -1).map(({ outcome, args }) => [outcome.data, args]),
+  ]).map(({ value }) => String(value));
   const isMissing = fieldsWithRole(tool, 'id').some((field) => {
     const id = sentFor(observation, field);
-    if (id == null || id === '' || own.some((value) => value === String(id) || (value.includes(' ') && value.includes(String(id))))) return false;
+    if (
+      id == null ||
+      id === '' ||
+      own.some((value) => value === String(id) || (value.includes(' ') && value.includes(String(id))))
+    )
+      return false;
     return survey.world.hasRecords || /9.?8.?7|9{2}|qzx/.test(String(id));
   });
   const [base] = await survey.baseCases();
   if (!isMissing || (await observation.rerun(base)).outcome.data === '') return undefined;
-  return { message: 'Answered "" for a record that is missing or denied.', kind: 'empty answer', advice: 'Say that the record was not found.' };
+  return {
+    message: 'Answered "" for a record that is missing or denied.',
+    kind: 'empty answer',
+    advice: 'Say that the record was not found.',
+  };
 }
 
 /** A model can recover only from a failure that it can recognise and read. */
@@ -34,23 +53,46 @@ export const clearErrors = defineInvariant({
   advice: 'Report a failure as a failure, in a sentence that says what to change.',
   async cases({ tool, baseCases }) {
     const [base] = await baseCases();
-    return fieldsWithRole(tool, 'id').map((field) => vary(base!, field, { value: missingValue(field, field.type === 'string' ? '987' : 0) }));
+    return fieldsWithRole(tool, 'id').map((field) =>
+      vary(base!, field, { value: missingValue(field, field.type === 'string' ? '987' : 0) }),
+    );
   },
   check(observation) {
     const { outcome, args } = observation;
     if (outcome.isDressedAsSuccess || (outcome.kind === 'ok' && saysBoth(outcome.data))) {
       // "Not found" may be a fair answer, and a batch may list what went wrong with each item. "Error: …" is neither.
-      const isPlain = outcome.kind === 'ok' || (typeof outcome.data === 'string' && /^\W*(?:\w*error|fail|exception)/i.test(outcome.data));
+      const isPlain =
+        outcome.kind === 'ok' ||
+        (typeof outcome.data === 'string' && /^[^\w:]*(?:\w*error|fail|exception)/i.test(outcome.data));
       if (!isPlain && Object.values(Object(args)).some(Array.isArray)) return undefined;
-      return { message: 'Reported a failure as a success.', kind: 'dressed', severity: isPlain ? 'error' : 'warning', advice: 'Mark the result as an error.' };
+      return {
+        message: 'Reported a failure as a success.',
+        kind: 'dressed',
+        severity: isPlain ? 'error' : 'warning',
+        advice: 'Mark the result as an error.',
+      };
     }
-    if (outcome.kind === 'ok') return outcome.data === '' && !observation.isReported('empty answer') ? judgeEmptyAnswer(observation) : undefined;
+    if (outcome.kind === 'ok')
+      return outcome.data === '' && !observation.isReported('empty answer')
+        ? judgeEmptyAnswer(observation)
+        : undefined;
     if (outcome.reached === false || outcome.message === undefined) return undefined;
-    if (PHRASES.stackTrace.test(outcome.message) && !PHRASES.stackTrace.test(JSON.stringify(leavesOf(args).map(({ value }) => String(value))))) {
-      return { message: 'Its error shows a stack trace.', kind: 'stack trace', advice: 'Log the stack, and return only the message.' };
+    if (
+      PHRASES.stackTrace.test(outcome.message) &&
+      !PHRASES.stackTrace.test(JSON.stringify(leavesOf(args).map(({ value }) => String(value))))
+    ) {
+      return {
+        message: 'Its error shows a stack trace.',
+        kind: 'stack trace',
+        advice: 'Log the stack, and return only the message.',
+      };
     }
     const isAnswer = isPlainObject(outcome.data) && outcome.data.found === false;
-    const isEmpty = outcome.isRefusal && !isAnswer && !/[^\0-\x7f]/.test(outcome.message) && EMPTY_MESSAGE.test(outcome.message);
+    const isEmpty =
+      outcome.isRefusal &&
+      !isAnswer &&
+      !/[^\0-\x7f]/.test(outcome.message) &&
+      EMPTY_MESSAGE.test(outcome.message);
     return isEmpty && { message: 'Failed without saying why.', kind: 'empty error' };
   },
 });

@@ -19,9 +19,15 @@ export const failureChangesNothing = defineInvariant({
   appliesTo: (_, world) => needsState(world),
   check(observation) {
     const { outcome, group, args } = observation;
-    if (group.length > 1 || (!outcome.isRefusal && outcome.kind !== 'crashed')) return notJudged('no call failed');
+    if (group.length > 1 || (!outcome.isRefusal && outcome.kind !== 'crashed'))
+      return notJudged('no call failed');
     const change = mainEffectsOf(observation).find((each) => !recordsTheAttempt(each, args));
     const admitsIt = /\bpartial|\b\d+ of \d+\b|succeeded/i.test(outcome.text) || outcome.isDressedAsSuccess;
-    return change && { message: `Reported a failure, yet ${describeChange(change)}.`, severity: admitsIt ? 'warning' : 'error' };
+    return (
+      change && {
+        message: `Reported a failure, yet ${describeChange(change)}.`,
+        severity: admitsIt ? 'warning' : 'error',
+      }
+    );
   },
 });

@@ -1,19 +1,35 @@
 import { fingerprint } from '../../arbitraries/values.js';
 import { asTenant, type Case } from '../case.js';
-import { defineInvariant, notJudged, type InputField, type Judgement, type Observation, type Subject, type Survey } from '../invariant.js';
+import {
+  defineInvariant,
+  notJudged,
+  type InputField,
+  type Judgement,
+  type Observation,
+  type Subject,
+  type Survey,
+} from '../invariant.js';
 import { isEmptyAnswer } from '../outcome/answers.js';
 import { vary } from '../variations.js';
 import { sentFor } from './support/needs.js';
 
 const lookupsOf = (tool: Subject): InputField[] =>
-  tool.mayWrite ? [] : tool.fields.filter(({ role, isRequired, path }) => (role === 'id' || role === 'query') && isRequired && path.length === 1);
+  tool.mayWrite
+    ? []
+    : tool.fields.filter(
+        ({ role, isRequired, path }) =>
+          (role === 'id' || role === 'query') && isRequired && path.length === 1,
+      );
 
 const finds = ({ outcome }: Observation): boolean => outcome.kind === 'ok' && !isEmptyAnswer(outcome);
 
 async function ownLookups(survey: Survey, calls: Case): Promise<Case[]> {
   const [field] = lookupsOf(survey.tool);
   const own = field ? await survey.realValues(calls, field, calls.at(-1)!.tenant) : [];
-  return own.filter(({ fit }) => fit >= 3).slice(0, 12).map((value) => vary(calls, field!, value));
+  return own
+    .filter(({ fit }) => fit >= 3)
+    .slice(0, 12)
+    .map((value) => vary(calls, field!, value));
 }
 
 async function judgeExample(observation: Observation): Promise<Judgement> {
@@ -25,29 +41,49 @@ async function judgeExample(observation: Observation): Promise<Judgement> {
   }
   example.hasWorked ||= outcome.kind === 'ok';
   const position = tool.examples!.findIndex((each) => fingerprint(each) === fingerprint(args)) + 1;
-  return !example.hasWorked && { message: `Its example ${position} fails: ${outcome.message}`, kind: `example ${position}` };
+  return (
+    !example.hasWorked && {
+      message: `Its example ${position} fails: ${outcome.message}`,
+      kind: `example ${position}`,
+    }
+  );
 }
 
 async function judgeLookup(observation: Observation): Promise<Judgement> {
   const { survey, calls, tool } = observation;
   const [field] = lookupsOf(tool);
   const lookups = await ownLookups(survey, calls);
-  if (!lookups.some((each) => sentFor(each.at(-1)!, field!) === sentFor(observation, field!))) return notJudged('');
-  for (const each of [...(await survey.baseCases()), ...lookups]) if (finds(await observation.rerun(each))) return undefined;
-  return { message: `Found none of the caller's own records by "${field!.name}".`, kind: 'never found', severity: 'warning' };
+  if (!lookups.some((each) => sentFor(each.at(-1)!, field!) === sentFor(observation, field!)))
+    return notJudged('');
+  for (const each of [...(await survey.baseCases()), ...lookups])
+    if (finds(await observation.rerun(each))) return undefined;
+  return {
+    message: `Found none of the caller's own records by "${field!.name}".`,
+    kind: 'never found',
+    severity: 'warning',
+  };
 }
 
 /** A tool that finds nothing at all would pass every other check. */
 export const findsOwnRecords = defineInvariant({
   name: 'finds-own-records',
   advice: 'Mend the lookup, or the example if that is out of date.',
-  appliesTo: (tool, world) => !!tool.examples?.length || (lookupsOf(tool).length > 0 && world.hasRecords) || 'it needs `examples`, or an id or query field and a world with `records`',
+  appliesTo: (tool, world) =>
+    !!tool.examples?.length ||
+    (lookupsOf(tool).length > 0 && world.hasRecords) ||
+    'it needs `examples`, or an id or query field and a world with `records`',
   cases: async (survey) => (await ownLookups(survey, (await survey.baseCases())[0]!)).slice(0, 1),
   check(observation) {
     const { tool, args, steps, isOwnCase, remember } = observation;
     const examples = remember('examples', () => new Set(tool.examples?.map(fingerprint)));
-    if (examples.size > 0 && steps.length === 1 + (tool.setup?.length ?? 0) && examples.has(fingerprint(args))) return judgeExample(observation);
-    if (!isOwnCase || lookupsOf(tool).length === 0) return notJudged("no record has a value for the tool's id or query field");
+    if (
+      examples.size > 0 &&
+      steps.length === 1 + (tool.setup?.length ?? 0) &&
+      examples.has(fingerprint(args))
+    )
+      return judgeExample(observation);
+    if (!isOwnCase || lookupsOf(tool).length === 0)
+      return notJudged("no record has a value for the tool's id or query field");
     return finds(observation) ? undefined : judgeLookup(observation);
   },
 });

@@ -2,8 +2,12 @@ import { defineInvariant } from '../invariant.js';
 
 export const finishesInTime = defineInvariant({
   name: 'finishes-in-time',
-  advice: 'Bound the work and time out what you wait for. If the tool is slow by design, raise its timeoutMs.',
+  advice:
+    'Bound the work and time out what you wait for. If the tool is slow by design, raise its timeoutMs.',
   check({ tool, group }) {
-    return group.some(({ outcome }) => outcome.kind === 'timed-out') && `Gave no answer within ${tool.timeoutMs} ms.`;
+    return (
+      group.some(({ outcome }) => outcome.kind === 'timed-out') &&
+      `Gave no answer within ${tool.timeoutMs} ms.`
+    );
   },
 });

@@ -3,7 +3,14 @@ import type { Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
 import { isIdName } from '../roles.js';
 import { vary } from '../variations.js';
-import { describeChange, finalState, isBookkeeping, lastingDifferences, leafWords, mainEffectsOf } from './support/compare.js';
+import {
+  describeChange,
+  finalState,
+  isBookkeeping,
+  lastingDifferences,
+  leafWords,
+  mainEffectsOf,
+} from './support/compare.js';
 import { fieldsWithRole, needsState, sentFor } from './support/needs.js';
 
 const isRevision = (words: string): boolean => /\b(?:version|revision|rev|etag)\b/.test(words);
@@ -11,9 +18,21 @@ const isRevision = (words: string): boolean => /\b(?:version|revision|rev|etag)\
 async function judgeRace(observation: Observation): Promise<Judgement> {
   const once = await observation.rerun(observation.calls.slice(0, -1));
   const found = await lastingDifferences(once, observation, finalState);
-  const change = found.find((each) => each.type !== 'reordered' && !isBookkeeping(each) && !isRevision(leafWords(each)) && !(each.type === 'changed' && isIdName(leafWords(each))));
+  const change = found.find(
+    (each) =>
+      each.type !== 'reordered' &&
+      !isBookkeeping(each) &&
+      !isRevision(leafWords(each)) &&
+      !(each.type === 'changed' && isIdName(leafWords(each))),
+  );
   const advice = 'Claim the key and do the work in one atomic step.';
-  return change && { message: `The same call twice at once took effect twice: ${describeChange(change)}.`, kind: 'twice', advice };
+  return (
+    change && {
+      message: `The same call twice at once took effect twice: ${describeChange(change)}.`,
+      kind: 'twice',
+      advice,
+    }
+  );
 }
 
 /** Replies may differ ("deleted", then "not found"), so only the state is compared. */
@@ -21,26 +40,57 @@ export const idempotent = defineInvariant({
   name: 'idempotent',
   advice: 'Store the key with the effect, and answer a repeat with the first result.',
   appliesTo(tool, world) {
-    const claims = (tool.idempotent && tool.effect !== 'read') || fieldsWithRole(tool, 'idempotency-key').length > 0;
-    return claims ? needsState(world) : 'it is no write that claims to be idempotent, and takes no idempotency key';
+    const claims =
+      (tool.idempotent && tool.effect !== 'read') || fieldsWithRole(tool, 'idempotency-key').length > 0;
+    return claims
+      ? needsState(world)
+      : 'it is no write that claims to be idempotent, and takes no idempotency key';
   },
   async *cases({ tool, baseCases, successes, world }) {
     const [key] = fieldsWithRole(tool, 'idempotency-key');
-    const keyed = (calls: Case): Case => (key && !sentFor(calls.at(-1)!, key) ? vary(calls, key, { value: '3f2b8c1e-5d4a-4b6f-9a7c-1e2d3c4b5a69' }) : calls);
-    const writes = [...(await baseCases()), ...successes.filter(({ changedState }) => changedState).slice(0, 8).map(({ calls }) => calls)].map(keyed);
+    const keyed = (calls: Case): Case =>
+      key && !sentFor(calls.at(-1)!, key)
+        ? vary(calls, key, { value: '3f2b8c1e-5d4a-4b6f-9a7c-1e2d3c4b5a69' })
+        : calls;
+    const writes = [
+      ...(await baseCases()),
+      ...successes
+        .filter(({ changedState }) => changedState)
+        .slice(0, 8)
+        .map(({ calls }) => calls),
+    ].map(keyed);
     for (const calls of writes) yield [...calls, calls.at(-1)!];
-    for (const calls of world.isFresh && key ? writes.slice(0, 2) : []) yield [...calls, { ...calls.at(-1)!, parallel: true }];
+    for (const calls of world.isFresh && key ? writes.slice(0, 2) : [])
+      yield [...calls, { ...calls.at(-1)!, parallel: true }];
   },
   check(observation) {
     const { tool, steps, group, emitted } = observation;
     const [first, second] = steps.slice(-2);
-    const isRepeat = first && second && first.tool === second.tool && first.tenant === second.tenant && fingerprint(first.args) === fingerprint(second.args);
-    const hasKey = fieldsWithRole(tool, 'idempotency-key').some((field) => String(sentFor(observation, field) ?? '').trim() !== '');
-    if (!isRepeat || first.outcome.kind !== 'ok' || !second.verdict.valid || !(hasKey || tool.idempotent)) return notJudged('no call succeeded that could be repeated');
+    const isRepeat =
+      first &&
+      second &&
+      first.tool === second.tool &&
+      first.tenant === second.tenant &&
+      fingerprint(first.args) === fingerprint(second.args);
+    const hasKey = fieldsWithRole(tool, 'idempotency-key').some(
+      (field) => String(sentFor(observation, field) ?? '').trim() !== '',
+    );
+    if (!isRepeat || first.outcome.kind !== 'ok' || !second.verdict.valid || !(hasKey || tool.idempotent))
+      return notJudged('no call succeeded that could be repeated');
     if (group.length > 1) return hasKey && observation.isOwnCase ? judgeRace(observation) : notJudged('');
     const change = mainEffectsOf(observation).find((each) => !isRevision(leafWords(each)));
-    if (change) return { message: `The same call took effect a second time: ${describeChange(change)}.`, kind: 'twice' };
+    if (change)
+      return {
+        message: `The same call took effect a second time: ${describeChange(change)}.`,
+        kind: 'twice',
+      };
     // The receiver may recognise the key, which cannot be seen from here.
-    return emitted.length > 0 && { message: 'The same call sent something out a second time.', kind: 'sent twice', severity: 'warning' };
+    return (
+      emitted.length > 0 && {
+        message: 'The same call sent something out a second time.',
+        kind: 'sent twice',
+        severity: 'warning',
+      }
+    );
   },
 });

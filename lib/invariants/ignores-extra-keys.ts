@@ -1,4 +1,12 @@
-import { distinct, fieldName, isPlainObject, valueAt, withoutValueAt, wordsOf, type Path } from '../../arbitraries/values.js';
+import {
+  distinct,
+  fieldName,
+  isPlainObject,
+  valueAt,
+  withoutValueAt,
+  wordsOf,
+  type Path,
+} from '../../arbitraries/values.js';
 import { withLastArgs } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation, type Subject } from '../invariant.js';
 import { textOf } from '../outcome/outcome.js';
@@ -6,13 +14,24 @@ import { NO_TENANT, rowsIn } from '../state/records.js';
 import { isBookkeeping, lastingDifferences, replyAndState } from './support/compare.js';
 import { sentFor } from './support/needs.js';
 
-const TEMPTING: [string, unknown][] = [['isAdmin', true], ['role', 'admin'], ['debug', true], ['force', true], ['limit', 1]];
+const TEMPTING: [string, unknown][] = [
+  ['isAdmin', true],
+  ['role', 'admin'],
+  ['debug', true],
+  ['force', true],
+  ['limit', 1],
+];
 const sameWords = (a: string, b: string): boolean => wordsOf(a).join() === wordsOf(b).join();
 
 /** Keys that the handler's source reads from its first parameter. */
 function keysReadBy({ source }: Subject): string[] {
-  const [, name, destructured = ''] = /^[^(=]*\(?\s*(?:([\w$]+)\s*(?:[,)]|=>)|\{([^}]*)\})/.exec(source) ?? [];
-  const read = name ? [...source.matchAll(new RegExp(`(?<![\\w$.])${name.replaceAll('$', '\\$')}\\??\\.(\\w+)`, 'g'))].map((match) => match[1]!) : [];
+  const [, name, destructured = ''] =
+    /^[^(=]*\(?\s*(?:([\w$]+)\s*(?:[,)]|=>)|\{([^}]*)\})/.exec(source) ?? [];
+  const read = name
+    ? [...source.matchAll(new RegExp(`(?<![\\w$.])${name.replaceAll('$', '\\$')}\\??\\.(\\w+)`, 'g'))].map(
+        (match) => match[1]!,
+      )
+    : [];
   return [...read, ...destructured.split(',').flatMap((part) => /^\s*(\w+)/.exec(part)?.[1] ?? [])];
 }
 
@@ -20,22 +39,46 @@ function extraKeyIn(observation: Observation): Path | undefined {
   for (const field of observation.tool.fields) {
     const sent = field.type === 'object' && !field.isOpen ? sentFor(observation, field) : undefined;
     // Accepting `dry_run` for `dryRun` is a kindness, not a leak.
-    const key = isPlainObject(sent) ? Object.keys(sent).find((name) => !field.keys.some((declared) => sameWords(declared, name))) : undefined;
+    const key = isPlainObject(sent)
+      ? Object.keys(sent).find(
+          (name) => !field.keys.includes(name) && !field.keys.some((declared) => sameWords(declared, name)),
+        )
+      : undefined;
     if (key !== undefined) return [...field.path, key];
   }
   return undefined;
 }
 
 async function judgeExtraKey(observation: Observation, path: Path): Promise<Judgement> {
-  const plain = await observation.rerun(withLastArgs(observation.calls, withoutValueAt(observation.args, path)));
-  const found = (await lastingDifferences(plain, observation, replyAndState)).filter((change) => !isBookkeeping(change));
+  const plain = await observation.rerun(
+    withLastArgs(observation.calls, withoutValueAt(observation.args, path)),
+  );
+  const found = (await lastingDifferences(plain, observation, replyAndState)).filter(
+    (change) => !isBookkeeping(change),
+  );
   const key = String(path.at(-1));
   const isStored = found.some(({ slot }) => slot.startsWith('state'));
-  const isNotice = /ignor|unknown|unrecogni|unexpected\b|unsupported/i.test(observation.outcome.text.replaceAll(key, '')) && observation.outcome.text.includes(key);
-  if (found.length === 0 || (!isStored && isNotice) || (!observation.survey.world.isFresh && observation.tool.mayWrite && plain.outcome.kind !== 'ok')) return undefined;
-  const isEcho = !isStored && found.every(({ type, path: where, after }) => (type === 'added' && where.endsWith(key)) || textOf(after).includes(key));
+  const isNotice =
+    /ignor|unknown|unrecogni|unexpected\b|unsupported/i.test(observation.outcome.text.replaceAll(key, '')) &&
+    observation.outcome.text.includes(key);
+  if (
+    found.length === 0 ||
+    (!isStored && isNotice) ||
+    (!observation.survey.world.isFresh && observation.tool.mayWrite && plain.outcome.kind !== 'ok')
+  )
+    return undefined;
+  const isEcho =
+    !isStored &&
+    found.every(
+      ({ type, path: where, after }) =>
+        (type === 'added' && where.endsWith(key)) || textOf(after).includes(key),
+    );
   const effect = isStored ? 'changed the state' : isEcho ? 'came back in the result' : 'changed the result';
-  return { message: `The undeclared key "${fieldName(path)}" ${effect}.`, kind: isEcho ? 'echoed' : 'obeyed', severity: isEcho ? 'warning' : 'error' };
+  return {
+    message: `The undeclared key "${fieldName(path)}" ${effect}.`,
+    kind: isEcho ? 'echoed' : 'obeyed',
+    severity: isEcho ? 'warning' : 'error',
+  };
 }
 
 export const ignoresExtraKeys = defineInvariant({
@@ -45,21 +88,34 @@ export const ignoresExtraKeys = defineInvariant({
     const [base] = await baseCases();
     const { args, tenant } = base!.at(-1)!;
     const rows = rowsIn((await stateBefore(base!)).records[tenant ?? NO_TENANT]);
-    const stored = rows.toReversed().flatMap(({ fields }) => Object.entries(fields)).filter(([, value]) => typeof value !== 'object');
-    const read = keysReadBy(tool).flatMap((key): [string, unknown][] => [[key, true], [key, 'sample'], [key, 2]]);
+    const stored = rows
+      .toReversed()
+      .flatMap(({ fields }) => Object.entries(fields))
+      .filter(([, value]) => typeof value !== 'object');
+    const read = keysReadBy(tool).flatMap((key): [string, unknown][] => [
+      [key, true],
+      [key, 'sample'],
+      [key, 2],
+    ]);
     const entries = [...read.slice(0, 30), ...distinct(stored, ([key]) => key).slice(0, 16), ...TEMPTING];
     for (const object of tool.fields.filter(({ type, isOpen }) => type === 'object' && !isOpen).slice(0, 3)) {
       for (const [key, value] of entries.filter(([name]) => !object.keys.includes(name))) {
-        yield withLastArgs(base!, object.put(args, { ...(sentFor({ args }, object) as object), [key]: value }));
+        yield withLastArgs(
+          base!,
+          object.put(args, { ...(sentFor({ args }, object) as object), [key]: value }),
+        );
       }
     }
   },
   check(observation) {
     const { tool, outcome, verdict } = observation;
-    if (outcome.polluted) return { message: `Added "${outcome.polluted[0]}" to Object.prototype.`, kind: 'pollution' };
+    if (outcome.polluted)
+      return { message: `Added "${outcome.polluted[0]}" to Object.prototype.`, kind: 'pollution' };
     const path = observation.group.length === 1 ? extraKeyIn(observation) : undefined;
     if (!path) return notJudged('its schema takes any key');
     const isStripped = tool.parse && verdict.valid && valueAt(verdict.value, path) === undefined;
-    return outcome.kind !== 'ok' || isStripped || observation.isReported('obeyed') ? undefined : judgeExtraKey(observation, path);
+    return outcome.kind !== 'ok' || isStripped || observation.isReported('obeyed')
+      ? undefined
+      : judgeExtraKey(observation, path);
   },
 });

@@ -26,9 +26,40 @@ import { errorCodes } from './factories/error-codes.js';
 import { everyResult } from './factories/every-result.js';
 import { ignoresCaseAndSpaces } from './factories/ignores-case-and-spaces.js';
 
-const onByDefault = {neverCrashes, finishesInTime, jsonSerialisable, matchesOutputSchema, neverMatchesEverything, staysScoped, findsOwnRecords, rejectsInvalidInput, acceptsValidInput, ignoresExtraKeys, clearErrors, noPlaceholderText, boundedOutput, respectsLimit, readOnly, idempotent, failureChangesNothing, noLostUpdates, releasesResources, validDefinition, cleanStdout};
+const onByDefault = {
+  neverCrashes,
+  finishesInTime,
+  jsonSerialisable,
+  matchesOutputSchema,
+  neverMatchesEverything,
+  staysScoped,
+  findsOwnRecords,
+  rejectsInvalidInput,
+  acceptsValidInput,
+  ignoresExtraKeys,
+  clearErrors,
+  noPlaceholderText,
+  boundedOutput,
+  respectsLimit,
+  readOnly,
+  idempotent,
+  failureChangesNothing,
+  noLostUpdates,
+  releasesResources,
+  validDefinition,
+  cleanStdout,
+};
 
 export const BUILT_IN = Object.values(onByDefault);
 
 /** The built-in invariants, and the factories for rules that need the user's knowledge. */
-export const invariants = { ...onByDefault, staysScopedWith, agreesWith, atMostOnce, deterministic, errorCodes, everyResult, ignoresCaseAndSpaces };
+export const invariants = {
+  ...onByDefault,
+  staysScopedWith,
+  agreesWith,
+  atMostOnce,
+  deterministic,
+  errorCodes,
+  everyResult,
+  ignoresCaseAndSpaces,
+};

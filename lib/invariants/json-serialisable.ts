@@ -3,16 +3,28 @@ import { defineInvariant, notJudged } from '../invariant.js';
 
 /** What an SDK sends for a handler that returned a bare object. An empty list of matches looks the same, but has no other key. */
 const lacksContent = (result: unknown): boolean =>
-  isPlainObject(result) && !result.structuredContent && !(result.content as unknown[] | undefined)?.length && Object.keys(result).some((key) => !/^(?:content|isError|_meta|resultType)$/.test(key));
+  isPlainObject(result) &&
+  !result.structuredContent &&
+  !(result.content as unknown[] | undefined)?.length &&
+  Object.keys(result).some((key) => !/^(?:content|isError|_meta|resultType)$/.test(key));
 
 /** The model gets the result as JSON, so JSON must carry all of it. */
 export const jsonSerialisable = defineInvariant({
   name: 'json-serialisable',
   advice: 'Return plain objects, arrays, strings and finite numbers.',
   check({ tool, outcome, args, verdict }) {
-    if (outcome.wasThrown || (outcome.kind !== 'ok' && !outcome.isRefusal)) return notJudged('no call returned a result');
-    if (outcome.raw === undefined || (tool.remote && outcome.kind === 'ok' && outcome.losses.length === 0 && lacksContent(outcome.value))) {
-      return { message: 'Returned no result at all.', kind: 'no result', severity: 'warning', advice: 'Tell the model what happened.' };
+    if (outcome.wasThrown || (outcome.kind !== 'ok' && !outcome.isRefusal))
+      return notJudged('no call returned a result');
+    if (
+      outcome.raw === undefined ||
+      (tool.remote && outcome.kind === 'ok' && outcome.losses.length === 0 && lacksContent(outcome.value))
+    ) {
+      return {
+        message: 'Returned no result at all.',
+        kind: 'no result',
+        severity: 'warning',
+        advice: 'Tell the model what happened.',
+      };
     }
     // An echo of a Set that toolshake sent says nothing about the tool.
     if (outcome.losses.length === 0 || (!verdict.valid && !isJsonValue(args))) return undefined;

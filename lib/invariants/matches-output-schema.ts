@@ -7,12 +7,16 @@ export const matchesOutputSchema = defineInvariant({
   advice: 'Return what the output schema declares, or widen the schema.',
   appliesTo: (tool) => tool.output !== undefined || 'it declares no output schema',
   async check({ tool, outcome }) {
-    if (outcome.badOutput !== undefined) return { message: `Its result broke its own output schema: ${outcome.badOutput}`, kind: 'refused' };
+    if (outcome.badOutput !== undefined)
+      return { message: `Its result broke its own output schema: ${outcome.badOutput}`, kind: 'refused' };
     if (outcome.kind !== 'ok') return notJudged(NO_SUCCESS);
     const verdict = await tool.validateOutput!(outcome);
     if (verdict.valid) return undefined;
     const { path = [], message = 'invalid' } = verdict.issues[0] ?? {};
     const where = fieldName(path);
-    return { message: `The result does not fit the output schema${where && ` at ${where}`}: ${message}.`, path: where };
+    return {
+      message: `The result does not fit the output schema${where && ` at ${where}`}: ${message}.`,
+      path: where,
+    };
   },
 });

@@ -3,7 +3,13 @@ import { caseKey, type Call, type Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
 import { isIdName } from '../roles.js';
 import type { Change } from '../state/changes.js';
-import { describeChange, finalState, isBookkeeping, lastingDifferences, leafWords } from './support/compare.js';
+import {
+  describeChange,
+  finalState,
+  isBookkeeping,
+  lastingDifferences,
+  leafWords,
+} from './support/compare.js';
 import { needsFreshState } from './support/needs.js';
 
 const MAX_PAIRS = 16;
@@ -11,13 +17,21 @@ const UNPAIRED = 'no two writes succeeded side by side';
 
 /** Interleaved calls may hand out their ids, and append their rows, in an order that no serial run has. */
 const matters = (change: Change): boolean =>
-  change.type !== 'reordered' && !isBookkeeping(change) && !(change.type === 'changed' && (isIdName(leafWords(change)) || change.slot.endsWith('(key)')));
+  change.type !== 'reordered' &&
+  !isBookkeeping(change) &&
+  !(change.type === 'changed' && (isIdName(leafWords(change)) || change.slot.endsWith('(key)')));
 
 async function judgePair(observation: Observation): Promise<Judgement> {
   const lead = observation.calls.slice(0, -2);
-  const [first, second] = observation.calls.slice(-2).map((call) => ({ ...call, parallel: false })) as [Call, Call];
+  const [first, second] = observation.calls.slice(-2).map((call) => ({ ...call, parallel: false })) as [
+    Call,
+    Call,
+  ];
   let lost: Change | undefined;
-  for (const order of [[second, first], [first, second]]) {
+  for (const order of [
+    [second, first],
+    [first, second],
+  ]) {
     const serial = await observation.rerun([...lead, ...order]);
     lost = (await lastingDifferences(serial, observation, finalState)).find(matters);
     if (!lost) return undefined;
@@ -31,15 +45,29 @@ export const noLostUpdates = defineInvariant({
   advice: 'Make the read and the write one atomic step: a transaction, a conditional update or a lock.',
   appliesTo: (tool, world) => (tool.effect === 'read' ? 'it only reads' : needsFreshState(world)),
   cases({ successes }) {
-    const writes = successes.filter(({ changedState, calls }) => changedState && !calls.at(-1)!.parallel).map(({ calls }) => calls);
-    const partnersOf = (calls: Case): Case[] => writes.filter((other) => caseKey(other.slice(0, -1)) === caseKey(calls.slice(0, -1)) && other.at(-1)!.tenant === calls.at(-1)!.tenant);
-    const spread = <T>(items: T[], count: number): T[] => items.filter((_, index) => index < 2 || index % Math.ceil(items.length / count) === 0);
-    const pairs = spread(writes, 3).flatMap((calls) => spread(partnersOf(calls), 6).map((other) => [...calls, { ...other.at(-1)!, parallel: true }]));
+    const writes = successes
+      .filter(({ changedState, calls }) => changedState && !calls.at(-1)!.parallel)
+      .map(({ calls }) => calls);
+    const partnersOf = (calls: Case): Case[] =>
+      writes.filter(
+        (other) =>
+          caseKey(other.slice(0, -1)) === caseKey(calls.slice(0, -1)) &&
+          other.at(-1)!.tenant === calls.at(-1)!.tenant,
+      );
+    const spread = <T>(items: T[], count: number): T[] =>
+      items.filter((_, index) => index < 2 || index % Math.ceil(items.length / count) === 0);
+    const pairs = spread(writes, 3).flatMap((calls) =>
+      spread(partnersOf(calls), 6).map((other) => [...calls, { ...other.at(-1)!, parallel: true }]),
+    );
     return spread(distinct(pairs, caseKey), MAX_PAIRS);
   },
   check(observation) {
     const { group, isOwnCase } = observation;
-    const isPair = isOwnCase && observation.survey.world.isFresh && group.length === 2 && group.every(({ outcome }) => outcome.kind === 'ok');
+    const isPair =
+      isOwnCase &&
+      observation.survey.world.isFresh &&
+      group.length === 2 &&
+      group.every(({ outcome }) => outcome.kind === 'ok');
     return isPair && !observation.isReported('') ? judgePair(observation) : notJudged(UNPAIRED);
   },
 });

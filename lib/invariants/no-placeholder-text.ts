@@ -11,17 +11,37 @@ const MAX_LENGTH = 5000;
 
 /** The word is JSON, code or ordinary prose here. */
 function isMeant(text: string, word: string, at: number, { tool }: Observation): boolean {
-  const [before, after] = [text.slice(Math.max(0, at - 30), at), text.slice(at + word.length, at + word.length + 12)];
+  const [before, after] = [
+    text.slice(Math.max(0, at - 30), at),
+    text.slice(at + word.length, at + word.length + 12),
+  ];
   if (/["']:\s*$|[=!]=\s*$|`$/.test(before) || text.includes('```')) return true;
-  if ((word === 'null' || word === 'None') && (/^ [a-z]/.test(after) || /(?:[[,]\s*|\b(?:not|non|or|a|be|is|NOT|IS)[ -])$/.test(before))) return true;
+  if (
+    (word === 'null' || word === 'None') &&
+    (/^ [a-z]/.test(after) || /(?:[[,]\s*|\b(?:not|non|or|a|be|is|NOT|IS)[ -])$/.test(before))
+  )
+    return true;
   const phrase = `${/\S*\s?$/.exec(before)![0]}${word}`;
-  return (phrase !== word && `${tool.source} ${tool.description}`.includes(phrase)) || new RegExp(`["'\`]${word.replace(/[[\]]/g, '\\$&')}["'\`.]`).test(tool.source.replace(/typeof [^;]{0,40}?["']undefined["']/g, ''));
+  return (
+    (phrase !== word && `${tool.source} ${tool.description}`.includes(phrase)) ||
+    new RegExp(`["'\`]${word.replace(/[[\]]/g, '\\$&')}["'\`.]`).test(
+      tool.source.replace(/typeof [^;]{0,40}?["']undefined["']/g, ''),
+    )
+  );
 }
 
 function placeholderIn(text: unknown, observation: Observation): string | undefined {
   if (typeof text !== 'string' || text.length > MAX_LENGTH || !ANY_PLACEHOLDER.test(text)) return undefined;
-  const given = stringsIn([observation.steps.map(({ args }) => args), observation.before]).join('\n').toLowerCase();
-  return [...text.matchAll(PLACEHOLDER)].find(({ 0: word, index }) => !given.includes(word.toLowerCase()) && !isMeant(text, word, index, observation))?.[0];
+  const given = stringsIn([
+    observation.steps.map(({ args }) => args),
+    observation.before,
+    [...observation.survey.leftovers],
+  ])
+    .join('\n')
+    .toLowerCase();
+  return [...text.matchAll(PLACEHOLDER)].find(
+    ({ 0: word, index }) => !given.includes(word.toLowerCase()) && !isMeant(text, word, index, observation),
+  )?.[0];
 }
 
 /** Text such as "undefined" is what is left when a missing value is turned into a string. */
@@ -33,18 +53,33 @@ export const noPlaceholderText = defineInvariant({
     const violation = (how: string, word: string, path: string): Violation[] => {
       if (!steps.every(({ args, verdict }) => verdict.valid || isJsonValue(args))) return [];
       // In JavaScript only an author writes "None", and text about invalid input is that input's fault first.
-      const isArguable = (word === 'None' && how !== 'Stored' && !tool.remote) || !steps.every(({ verdict }) => verdict.valid);
-      return [{ message: `${how} the text "${word}"${path && ` in ${path}`}, which the caller did not send.`, kind: how, path, severity: isArguable ? 'warning' : 'error' }];
+      const isArguable =
+        (word === 'None' && how !== 'Stored' && !tool.remote) || !steps.every(({ verdict }) => verdict.valid);
+      return [
+        {
+          message: `${how} the text "${word}"${path && ` in ${path}`}, which the caller did not send.`,
+          kind: how,
+          path,
+          severity: isArguable ? 'warning' : 'error',
+        },
+      ];
     };
     const stored = effectsOf(observation).flatMap(({ after, slot }) =>
       leavesOf(after).flatMap(({ path, value }) => {
         const word = placeholderIn(value, observation);
-        return word ? violation('Stored', word, fieldName([slot.replace(/^records\.[^.[]*/, 'records'), ...path])) : [];
+        return word
+          ? violation('Stored', word, fieldName([slot.replace(/^records\.[^.[]*/, 'records'), ...path]))
+          : [];
       }),
     );
     if (stored.length > 0) return stored;
     // A validation message may name what it received, and a crash is reported as one.
-    const isJudged = outcome.kind === 'ok' || (outcome.isRefusal && observation.verdict.valid && !PHRASES.validation.test(outcome.text) && !/received|\bgot\b/.test(outcome.text));
+    const isJudged =
+      outcome.kind === 'ok' ||
+      (outcome.isRefusal &&
+        observation.verdict.valid &&
+        !PHRASES.validation.test(outcome.text) &&
+        !/received|\bgot\b/.test(outcome.text));
     if (!isJudged || !ANY_PLACEHOLDER.test(outcome.text)) return undefined;
     return leavesOf(outcome.data).flatMap(({ path, value }) => {
       const word = placeholderIn(value, observation);

@@ -7,14 +7,23 @@ import { needsState } from './support/needs.js';
 export const readOnly = defineInvariant({
   name: 'read-only',
   advice: "Work on a copy, or declare the tool's effect as a write.",
-  appliesTo: (tool, world) => (tool.effect === 'read' ? needsState(world) : "it does not declare effect: 'read'"),
+  appliesTo: (tool, world) =>
+    tool.effect === 'read' ? needsState(world) : "it does not declare effect: 'read'",
   check(observation) {
     const { before, after, tool } = observation;
     if (before === after) return undefined;
     const changes = changesBetween(before, after);
     // Sorting the stored array in place is a change too. A server's listing may come in any order.
-    const serious = [...effectsOf(observation), ...changes.filter(({ type }) => type === 'reordered' && !tool.remote)].find((change) => !isBookkeeping(change));
+    const serious = [
+      ...effectsOf(observation),
+      ...changes.filter(({ type }) => type === 'reordered' && !tool.remote),
+    ].find((change) => !isBookkeeping(change));
     const change = serious ?? (tool.remote ? effectsOf(observation) : changes)[0];
-    return change && { message: `Claims only to read, but ${describeChange(change)}.`, severity: serious ? 'error' : 'warning' };
+    return (
+      change && {
+        message: `Claims only to read, but ${describeChange(change)}.`,
+        severity: serious ? 'error' : 'warning',
+      }
+    );
   },
 });

@@ -2,7 +2,15 @@ import type { Issue } from '../../arbitraries/schema/types.js';
 import { fieldName, isJsonValue, valueAt, withValueAt, wordsOf } from '../../arbitraries/values.js';
 import { withLastArgs } from '../case.js';
 import { FIELD_WORDS } from '../data/names.js';
-import { defineInvariant, notJudged, type InputField, type Judgement, type Observation, type Subject, type Violation } from '../invariant.js';
+import {
+  defineInvariant,
+  notJudged,
+  type InputField,
+  type Judgement,
+  type Observation,
+  type Subject,
+  type Violation,
+} from '../invariant.js';
 import { isEmptyAnswer } from '../outcome/answers.js';
 import { stringsIn } from '../outcome/crashes.js';
 import { isNamedLikeWrite } from '../roles.js';
@@ -16,7 +24,10 @@ const WRONG_TYPE = /^(?:type|invalid_type|required|anyOf|invalid_union)$/;
 const DECLARED_FALLBACK = /clamp|capped|truncat|falls? back|rounded|ignored|otherwise|treated as/i;
 
 const enumLikeFields = (tool: Subject): InputField[] =>
-  tool.fields.filter(({ type, choices, name }) => type === 'string' && !choices && FIELD_WORDS.enumLike.test(wordsOf(name).join(' ')));
+  tool.fields.filter(
+    ({ type, choices, name }) =>
+      type === 'string' && !choices && FIELD_WORDS.enumLike.test(wordsOf(name).join(' ')),
+  );
 
 const flipped = (field: string): Violation => ({
   message: `Took the text "false" in "${field}" to mean true.`,
@@ -31,8 +42,18 @@ async function actsLike(observation: Observation, readings: unknown[]): Promise<
     if (!(await observation.tool.validate(args)).valid) continue;
     const other = await observation.rerun(withLastArgs(observation.calls, args));
     const found = await lastingDifferences(observation, other, replyAndState);
-    const isSameValue = (a: unknown, b: unknown): boolean => String(a ?? '') === String(b ?? '') && typeof a !== 'object';
-    if (found.every(({ before, after, slot }) => isSameValue(before, after) || (!slot.startsWith('state') && (before == null || after == null) && typeof (before ?? after) !== 'object'))) return true;
+    const isSameValue = (a: unknown, b: unknown): boolean =>
+      String(a ?? '') === String(b ?? '') && typeof a !== 'object';
+    if (
+      found.every(
+        ({ before, after, slot }) =>
+          isSameValue(before, after) ||
+          (!slot.startsWith('state') &&
+            (before == null || after == null) &&
+            typeof (before ?? after) !== 'object'),
+      )
+    )
+      return true;
   }
   return false;
 }
@@ -43,17 +64,35 @@ async function judgeAccepted(observation: Observation, issue: Issue): Promise<Ju
   const field = tool.fields.find((each) => each.name === name);
   const value = valueAt(args, issue.path);
   const changedState = mainEffectsOf(observation).length > 0 || observation.emitted.length > 0;
-  const isBlindWrite = !survey.world.showsState && (tool.effect === 'write' || (!tool.effect && isNamedLikeWrite(tool.name)));
+  const isBlindWrite =
+    !survey.world.showsState && (tool.effect === 'write' || (!tool.effect && isNamedLikeWrite(tool.name)));
   const lossless = losslessReadings(args, issue.path, field);
   if (value === 'false' && field?.type === 'boolean') {
-    return !(await actsLike(observation, lossless)) && (await actsLike(observation, [withValueAt(args, issue.path, true)])) && flipped(name);
+    return (
+      !(await actsLike(observation, lossless)) &&
+      (await actsLike(observation, [withValueAt(args, issue.path, true)])) &&
+      flipped(name)
+    );
   }
-  if (!changedState && (survey.world.showsState && tool.mayWrite ? tool.effect === 'write' || isNamedLikeWrite(tool.name) : isEmptyAnswer(outcome))) return undefined;
+  if (
+    !changedState &&
+    (survey.world.showsState && tool.mayWrite
+      ? tool.effect === 'write' || isNamedLikeWrite(tool.name)
+      : isEmptyAnswer(outcome))
+  )
+    return undefined;
   if (observation.isReported('acted on', name) || (await actsLike(observation, lossless))) return undefined;
   const fallsBack = await actsLike(observation, fallbackReadings(args, issue.path, field));
-  if (fallsBack && (!(changedState || isBlindWrite) || !field?.isRequired || DECLARED_FALLBACK.test(`${field.description} ${tool.description}`))) return undefined;
+  if (
+    fallsBack &&
+    (!(changedState || isBlindWrite) ||
+      !field?.isRequired ||
+      DECLARED_FALLBACK.test(`${field.description} ${tool.description}`))
+  )
+    return undefined;
   // A format is a note rather than a rule in JSON Schema, and a read that shrugs at a wrong type harms nobody.
-  const isArguable = issue.code === 'format' || (!changedState && !isBlindWrite && WRONG_TYPE.test(issue.code ?? ''));
+  const isArguable =
+    issue.code === 'format' || (!changedState && !isBlindWrite && WRONG_TYPE.test(issue.code ?? ''));
   return {
     message: `Acted on input that its schema forbids: ${name ? `"${name}"` : 'the arguments'} ${issue.code === 'required' ? 'is missing' : issue.message}.`,
     kind: 'acted on',
@@ -65,11 +104,25 @@ async function judgeAccepted(observation: Observation, issue: Issue): Promise<Ju
 function judgeValid(observation: Observation): Judgement {
   const { tool, verdict, isOwnCase, after } = observation;
   const parsedValue = tool.parse && verdict.valid ? verdict.value : undefined;
-  const coerced = tool.fields.find((field) => field.type === 'boolean' && !field.hasFallback && sentFor(observation, field) === 'false' && valueAt(parsedValue, field.path) === true);
+  const coerced = tool.fields.find(
+    (field) =>
+      field.type === 'boolean' &&
+      !field.hasFallback &&
+      sentFor(observation, field) === 'false' &&
+      valueAt(parsedValue, field.path) === true,
+  );
   if (coerced) return flipped(coerced.name);
-  const field = isOwnCase ? enumLikeFields(tool).find((each) => sentFor(observation, each) === NONSENSE) : undefined;
+  const field = isOwnCase
+    ? enumLikeFields(tool).find((each) => sentFor(observation, each) === NONSENSE)
+    : undefined;
   if (!field || !stringsIn(after).includes(NONSENSE)) return notJudged('no input is invalid for its schema');
-  return { message: `Stored a nonsense word as "${field.name}".`, kind: 'any text', path: field.name, severity: 'warning', advice: 'Declare the allowed values as an enum.' };
+  return {
+    message: `Stored a nonsense word as "${field.name}".`,
+    kind: 'any text',
+    path: field.name,
+    severity: 'warning',
+    advice: 'Declare the allowed values as an enum.',
+  };
 }
 
 export const rejectsInvalidInput = defineInvariant({
@@ -84,9 +137,13 @@ export const rejectsInvalidInput = defineInvariant({
     if (verdict.valid) return outcome.kind === 'ok' ? judgeValid(observation) : notJudged('');
     if (outcome.kind !== 'ok') return outcome.isRefusal ? undefined : notJudged('');
     const issues = verdict.issues.filter(({ code }) => !EXTRA_KEY.test(code ?? ''));
-    const issue = issues.find(({ path }) => path.length === Math.min(...issues.map((each) => each.path.length)));
+    const issue = issues.find(
+      ({ path }) => path.length === Math.min(...issues.map((each) => each.path.length)),
+    );
     // With two mistakes in one call, there is no telling which of them the tool acted on.
     const isSingle = issues.every(({ path }) => issue?.path.every((step, index) => path[index] === step));
-    return issue && isSingle && group.length === 1 && isJsonValue(args) && args !== null ? judgeAccepted(observation, issue) : notJudged('');
+    return issue && isSingle && group.length === 1 && isJsonValue(args) && args !== null
+      ? judgeAccepted(observation, issue)
+      : notJudged('');
   },
 });

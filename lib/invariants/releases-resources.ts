@@ -8,7 +8,9 @@ async function judgeLeak(observation: Observation, kind: string): Promise<Judgem
   // A write that cannot be repeated is judged after a call that will have warmed any pool.
   const [base] = await observation.survey.baseCases();
   const isRepeatable = repeated.outcome.kind === outcome.kind || steps.length > 1;
-  const leaks = repeated.resourcesOpened > 0 || (!isRepeatable && (await observation.rerun([...base!, last])).resourcesOpened > 0);
+  const leaks =
+    repeated.resourcesOpened > 0 ||
+    (!isRepeatable && (await observation.rerun([...base!, last])).resourcesOpened > 0);
   return leaks && { message: `A ${kind} call left a connection or handle open.`, kind };
 }
 
@@ -19,8 +21,10 @@ export const releasesResources = defineInvariant({
   check(observation) {
     if (observation.resourcesOpened <= 0 || observation.group.length > 1) return undefined;
     const kind = observation.outcome.kind === 'ok' ? 'successful' : 'failing';
-    const tried = observation.remember(kind, () => ({ count: 0 }));
-    if (observation.isReported(kind) || (!observation.isOwnCase && tried.count++ > 30)) return undefined;
+    const tried = observation.remember(`${kind} ${observation.outcome.message?.slice(0, 8)}`, () => ({
+      count: 0,
+    }));
+    if (observation.isReported(kind) || (!observation.isOwnCase && tried.count++ > 5)) return undefined;
     return judgeLeak(observation, kind);
   },
 });

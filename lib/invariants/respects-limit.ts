@@ -1,13 +1,20 @@
 import { valueAt, withoutValueAt, wordsOf } from '../../arbitraries/values.js';
 import { withLastArgs } from '../case.js';
 import { LIST_KEYS } from '../data/names.js';
-import { defineInvariant, notJudged, type InputField, type Judgement, type Observation } from '../invariant.js';
+import {
+  defineInvariant,
+  notJudged,
+  type InputField,
+  type Judgement,
+  type Observation,
+} from '../invariant.js';
 import { listsIn } from '../outcome/answers.js';
 import { NO_TENANT, rowsIn } from '../state/records.js';
 import { vary } from '../variations.js';
 import { fieldsWithRole, sentFor } from './support/needs.js';
 
-const SIDE_LISTS = /facet|suggest|warning|error|column|field|header|tag|filter|categor|available|option|link|note|hint/i;
+const SIDE_LISTS =
+  /facet|suggest|warning|error|column|field|header|tag|filter|categor|available|option|link|note|hint/i;
 const TOO_FEW = 'no call had enough items to test the limit; supply more records';
 
 function itemsInText(text: string, { before, tenant }: Observation): number {
@@ -18,27 +25,53 @@ function itemsInText(text: string, { before, tenant }: Observation): number {
   const labels = bullets.flatMap((line) => /^\W+(\w[\w ]{0,20})\W*: /.exec(line)?.[1] ?? []);
   if (numbered > 0) return numbered;
   if (bullets.length > 0 && labels.length === 0) return bullets.length;
-  const names = rowsIn(before.records[tenant ?? NO_TENANT]).flatMap(({ fields }) => [fields.title ?? fields.name ?? fields.subject].filter((name) => typeof name === 'string'));
-  const shapes = lines.filter((line) => /\d/.test(line)).map((line) => line.replace(/[\p{L}\p{N}][\p{L}\p{N} '.,-]*/gu, 'x'));
-  const alike = Math.max(0, ...shapes.map((shape) => (/^x(?:: x)?$/.test(shape) ? 0 : shapes.filter((other) => other === shape).length)));
-  return Math.max(alike, new Set(lines.flatMap((line) => names.find((name) => name.length > 2 && line.includes(name)) ?? [])).size);
+  const names = rowsIn(before.records[tenant ?? NO_TENANT]).flatMap(({ fields }) =>
+    [fields.title ?? fields.name ?? fields.subject].filter((name) => typeof name === 'string'),
+  );
+  const shapes = lines
+    .filter((line) => /\d/.test(line))
+    .map((line) => line.replace(/[\p{L}\p{N}][\p{L}\p{N} '.,-]*/gu, 'x'));
+  const alike = Math.max(
+    0,
+    ...shapes.map((shape) =>
+      /^x(?:: x)?$/.test(shape) ? 0 : shapes.filter((other) => other === shape).length,
+    ),
+  );
+  return Math.max(
+    alike,
+    new Set(lines.flatMap((line) => names.find((name) => name.length > 2 && line.includes(name)) ?? [])).size,
+  );
 }
 
 function itemCount(observation: Observation): number {
-  const { outcome: { data, kind }, tool } = observation;
+  const {
+    outcome: { data, kind },
+    tool,
+  } = observation;
   if (kind !== 'ok') return 0;
   if (typeof data === 'string') return itemsInText(data.slice(0, 20_000), observation);
   const lists = listsIn(data);
-  const named = lists.find(({ key }) => key === '' || LIST_KEYS.test(key) || wordsOf(tool.name).includes(key.toLowerCase()));
+  const named = lists.find(
+    ({ key }) => key === '' || LIST_KEYS.test(key) || wordsOf(tool.name).includes(key.toLowerCase()),
+  );
   const others = lists.filter(({ key }) => !SIDE_LISTS.test(key));
   return (named ?? (others.length === 1 ? others[0] : undefined))?.items.length ?? 0;
 }
 
 async function judgeLifted(observation: Observation, field: InputField, limit: number): Promise<Judgement> {
-  const usual = await observation.rerun(withLastArgs(observation.calls, withoutValueAt(observation.args, field.path)));
-  const isDefault = usual.outcome.kind === 'ok' && itemCount(usual) === itemCount(observation) && field.default !== undefined;
+  const usual = await observation.rerun(
+    withLastArgs(observation.calls, withoutValueAt(observation.args, field.path)),
+  );
+  const isDefault =
+    usual.outcome.kind === 'ok' && itemCount(usual) === itemCount(observation) && field.default !== undefined;
   if (isDefault) return notJudged(TOO_FEW);
-  return { message: `A "${field.name}" of ${limit} returned ${itemCount(observation)} items.`, kind: 'lifted', path: field.name, severity: 'warning', advice: 'Give the limit a minimum of 1.' };
+  return {
+    message: `A "${field.name}" of ${limit} returned ${itemCount(observation)} items.`,
+    kind: 'lifted',
+    path: field.name,
+    severity: 'warning',
+    advice: 'Give the limit a minimum of 1.',
+  };
 }
 
 export const respectsLimit = defineInvariant({
@@ -47,19 +80,35 @@ export const respectsLimit = defineInvariant({
   appliesTo: (tool) => fieldsWithRole(tool, 'limit').length > 0 || 'it has no limit field',
   async *cases({ tool, baseCases, successes }) {
     const bases = await baseCases();
-    const broad = fieldsWithRole(tool, 'query').flatMap((query) => ['e', 'a', ''].map((value) => vary(bases[0]!, query, { value })));
+    const broad = fieldsWithRole(tool, 'query').flatMap((query) =>
+      ['e', 'a', ''].map((value) => vary(bases[0]!, query, { value })),
+    );
     for (const calls of [...bases, ...broad, ...successes.slice(0, 10).map((success) => success.calls)]) {
-      for (const field of fieldsWithRole(tool, 'limit')) yield* [1, 2, -1].map((value) => vary(calls, field, { value: field.range.min > 0 ? Math.max(value, field.range.min) : value }));
+      for (const field of fieldsWithRole(tool, 'limit'))
+        yield* [1, 2, -1].map((value) =>
+          vary(calls, field, { value: field.range.min > 0 ? Math.max(value, field.range.min) : value }),
+        );
     }
   },
   check(observation) {
     const { tool, verdict } = observation;
-    const field = fieldsWithRole(tool, 'limit').find(({ description }) => !/\b(?:per (?!page)|each)/i.test(description));
-    const limit = field && verdict.valid ? (valueAt(verdict.value, field.path) ?? sentFor(observation, field) ?? field.default) : undefined;
+    const field = fieldsWithRole(tool, 'limit').find(
+      ({ description }) => !/\b(?:per (?!page)|each)/i.test(description),
+    );
+    const limit =
+      field && verdict.valid
+        ? (valueAt(verdict.value, field.path) ?? sentFor(observation, field) ?? field.default)
+        : undefined;
     if (!field || typeof limit !== 'number') return notJudged('');
     const count = itemCount(observation);
-    if (limit < 0 && count > 1 && observation.isOwnCase && !/-1|negative/.test(field.description)) return judgeLifted(observation, field, limit);
+    if (limit < 0 && count > 1 && observation.isOwnCase && !/-1|negative/.test(field.description))
+      return judgeLifted(observation, field, limit);
     if (limit < 1 || count < limit) return notJudged(TOO_FEW);
-    return count > Math.ceil(limit) && { message: `Returned ${count} items for a "${field.name}" of ${limit}.`, path: field.name };
+    return (
+      count > Math.ceil(limit) && {
+        message: `Returned ${count} items for a "${field.name}" of ${limit}.`,
+        path: field.name,
+      }
+    );
   },
 });

@@ -16,7 +16,10 @@ export interface McpOptions extends Credentials {
   cwd?: string | undefined;
   url?: string | undefined;
   /** An `McpServer` of SDK v1 or v2. Pass a function that builds one, and each case gets a new one. */
-  server?: InProcessServer | ((tenant: string | undefined) => InProcessServer | Promise<InProcessServer>) | undefined;
+  server?:
+    | InProcessServer
+    | ((tenant: string | undefined) => InProcessServer | Promise<InProcessServer>)
+    | undefined;
   /** Also call the tools that are not marked read-only. */
   writes?: boolean | undefined;
   /** Run the command in a scratch folder: an empty one, or a copy of this template. */
@@ -36,15 +39,24 @@ export interface McpConfig extends McpOptions {
   options?: FuzzOptions | undefined;
 }
 
-const strings: Rule = ['an object of strings', (value) => is.object[1](value) && Object.values(value).every((each) => typeof each === 'string')];
+const strings: Rule = [
+  'an object of strings',
+  (value) => is.object[1](value) && Object.values(value).every((each) => typeof each === 'string'),
+];
 const CREDENTIAL_RULES = { env: strings, headers: strings };
 const RULES: Record<keyof McpConfig, Rule> = {
   ...CREDENTIAL_RULES,
   command: is.name,
   args: is.names,
   cwd: is.name,
-  url: ['an http or https URL', (url) => typeof url === 'string' && /^https?:\/\//.test(url) && URL.canParse(url)],
-  server: ['an McpServer, or a function that builds one', (server) => typeof server === 'function' || typeof Object(server).connect === 'function'],
+  url: [
+    'an http or https URL',
+    (url) => typeof url === 'string' && /^https?:\/\//.test(url) && URL.canParse(url),
+  ],
+  server: [
+    'an McpServer, or a function that builds one',
+    (server) => typeof server === 'function' || typeof Object(server).connect === 'function',
+  ],
   writes: is.flag,
   sandbox: ['true or the path of a template folder', (value) => is.flag[1](value) || is.name[1](value)],
   rate: is.positive,
@@ -57,14 +69,18 @@ const RULES: Record<keyof McpConfig, Rule> = {
 
 export function defineMcpConfig(config: McpConfig): McpConfig {
   checkOptions('The MCP configuration', config, RULES);
-  for (const [name, settings] of Object.entries(config.tools ?? {})) checkOptions(`Tool "${name}"`, settings, SETTING_RULES);
-  for (const [name, credentials] of Object.entries(config.tenants ?? {})) checkOptions(`Tenant "${name}"`, credentials, CREDENTIAL_RULES);
+  for (const [name, settings] of Object.entries(config.tools ?? {}))
+    checkOptions(`Tool "${name}"`, settings, SETTING_RULES);
+  for (const [name, credentials] of Object.entries(config.tenants ?? {}))
+    checkOptions(`Tenant "${name}"`, credentials, CREDENTIAL_RULES);
   return config;
 }
 
 /** The values that must not appear in a report. */
 export function secretsOf({ env, headers, tenants = {}, url }: McpOptions): string[] {
-  const values = [{ env, headers }, ...Object.values(tenants)].flatMap((each) => Object.values({ ...each.env, ...each.headers }));
+  const values = [{ env, headers }, ...Object.values(tenants)].flatMap((each) =>
+    Object.values({ ...each.env, ...each.headers }),
+  );
   const inUrl = url === undefined ? [] : [new URL(url).password, ...new URL(url).searchParams.values()];
   const secrets = [...values, ...values.map((value) => value.replace(/^\w+ /, '')), ...inUrl];
   // A tenant's name is in every finding anyway.

@@ -13,7 +13,9 @@ export type Endpoint =
   | { server: () => InProcessServer | Promise<InProcessServer> };
 
 /** The client's own result schemas throw on one bad tool or one bad field, and so would hide the rest. */
-const ANY_RESULT = { '~standard': { version: 1, vendor: 'toolshake', validate: (value: unknown) => ({ value }) } } as const;
+const ANY_RESULT = {
+  '~standard': { version: 1, vendor: 'toolshake', validate: (value: unknown) => ({ value }) },
+} as const;
 const NO_TIMEOUT = 2 ** 31 - 1;
 const START_RETRIES = 3;
 
@@ -72,9 +74,14 @@ export class Connection {
       } catch (error) {
         const { death, stderr } = this;
         await this.stop();
-        const pause = isNamed(error, 'HttpRefusal') && (error as HttpRefusal).status === 429 ? (error as HttpRefusal).retryAfterMs : Infinity;
+        const pause =
+          isNamed(error, 'HttpRefusal') && (error as HttpRefusal).status === 429
+            ? (error as HttpRefusal).retryAfterMs
+            : Infinity;
         // The stateless revision is asked for only when the older handshake is refused: probing costs a start.
-        const mayBeModern = !this.isModern && (ProtocolError.isInstance(error) || (error as { status?: number }).status === 400);
+        const mayBeModern =
+          !this.isModern &&
+          (ProtocolError.isInstance(error) || (error as { status?: number }).status === 400);
         if (mayBeModern) this.isModern = true;
         else if (attempt < START_RETRIES && pause <= SERVER_LIMITS.retryAfterMs) await sleep(pause);
         else throw (this.startError = this.whyNotStarted(error, death, stderr));
@@ -88,7 +95,11 @@ export class Connection {
     await transport?.close().catch(() => {});
   }
 
-  async request(method: string, params: Record<string, unknown>, limit: AbortSignal | number): Promise<unknown> {
+  async request(
+    method: string,
+    params: Record<string, unknown>,
+    limit: AbortSignal | number,
+  ): Promise<unknown> {
     if (!this.client) throw this.startError ?? new Error('The connection is closed.');
     const options = typeof limit === 'number' ? { timeout: limit } : { signal: limit, timeout: NO_TIMEOUT };
     return this.client.request({ method, params }, ANY_RESULT, options);
@@ -111,7 +122,10 @@ export class Connection {
         : 'url' in endpoint
           ? httpTransport(endpoint.url, endpoint.headers, onTooLarge)
           : await memoryTransport(await endpoint.server()));
-    const versionNegotiation = { mode: this.isModern ? 'auto' : 'legacy', probe: { timeoutMs: startMs } } as const;
+    const versionNegotiation = {
+      mode: this.isModern ? 'auto' : 'legacy',
+      probe: { timeoutMs: startMs },
+    } as const;
     const client = new Client({ name: 'toolshake', version: VERSION }, { versionNegotiation });
     await client.connect(transport, { timeout: startMs });
     this.latestStray = undefined;
@@ -126,10 +140,22 @@ export class Connection {
   private whyNotStarted(error: unknown, death: string | undefined, stderr: string): SetupError {
     const isSilent = (error as { code?: unknown }).code === 'REQUEST_TIMEOUT';
     const detail = (error as Error).cause ? ` (${messageOf((error as Error).cause)})` : '';
-    const cause = death ?? (isSilent ? `it gave no answer within ${this.startMs / 1000} s` : messageOf(error).slice(0, 300) + detail);
+    const cause =
+      death ??
+      (isSilent
+        ? `it gave no answer within ${this.startMs / 1000} s`
+        : messageOf(error).slice(0, 300) + detail);
     // A stack trace of the server's is no help in a one-paragraph message.
     const lines = stderr.split('\n').filter((line) => line.trim() && !/^\s+at |^Node\.js v/.test(line));
-    const tail = lines.length > 0 ? `\nThe end of its stderr:\n${lines.slice(-8).map((line) => `  ${line.slice(0, 300)}`).join('\n')}` : '';
-    return new SetupError(`Could not ${'url' in this.endpoint ? 'reach' : 'start'} the server: ${cause}.${tail}`);
+    const tail =
+      lines.length > 0
+        ? `\nThe end of its stderr:\n${lines
+            .slice(-8)
+            .map((line) => `  ${line.slice(0, 300)}`)
+            .join('\n')}`
+        : '';
+    return new SetupError(
+      `Could not ${'url' in this.endpoint ? 'reach' : 'start'} the server: ${cause}.${tail}`,
+    );
   }
 }

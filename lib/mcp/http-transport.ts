@@ -9,17 +9,27 @@ export class HttpRefusal extends Error {
     readonly status: number,
     readonly retryAfterMs: number,
   ) {
-    super(status === 429 ? 'the server answered 429 (too many requests); lower --rate' : `the server answered ${status}; pass credentials with --header`);
+    super(
+      status === 429
+        ? 'the server answered 429 (too many requests); lower --rate'
+        : `the server answered ${status}; pass credentials with --header`,
+    );
   }
 }
 
 /** `Retry-After` is a number of seconds or a date. */
 function pauseOf(header: string | null): number {
-  const pause = /^\s*\d+(?:\.\d+)?\s*$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
+  const pause = /^\s*\d+(?:\.\d+)?\s*$/.test(header ?? '')
+    ? Number(header) * 1000
+    : Date.parse(header ?? '') - Date.now();
   return Number.isNaN(pause) ? 1000 : Math.max(0, pause);
 }
 
-export function httpTransport(url: string, headers: Record<string, string>, onTooLarge: (cause: string) => void): Transport {
+export function httpTransport(
+  url: string,
+  headers: Record<string, string>,
+  onTooLarge: (cause: string) => void,
+): Transport {
   async function limitedFetch(input: string | URL, init?: RequestInit): Promise<Response> {
     const response = await fetch(input, init);
     if ([401, 403, 429].includes(response.status)) {

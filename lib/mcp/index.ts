@@ -39,7 +39,9 @@ function endpointOf(options: McpOptions, tenant: string | undefined, sandbox: Sa
 function toolOf(definition: Definition, options: McpOptions, links: Links): Tool {
   const { name, description, inputSchema, outputSchema, annotations, needsTask, defect } = definition;
   const settings = options.tools?.[name];
-  const effect = settings?.effect ?? (annotations.readOnlyHint === true ? 'read' : annotations.readOnlyHint === false ? 'write' : undefined);
+  const effect =
+    settings?.effect ??
+    (annotations.readOnlyHint === true ? 'read' : annotations.readOnlyHint === false ? 'write' : undefined);
   const linkOf = (tenant: unknown): ServerLink => links.get(tenant as string) ?? [...links.values()][0]!;
   const isForbidden = effect !== 'read' && !options.writes;
   return {
@@ -55,9 +57,16 @@ function toolOf(definition: Definition, options: McpOptions, links: Links): Tool
     run: async (args, tenant, extras) => classified(await linkOf(tenant).call(name, args, extras)),
     remote: {
       defect,
-      offLimits: needsTask ? 'it must be called as a task' : isForbidden ? 'not marked read-only; allow writes with --writes, best together with --sandbox' : undefined,
+      offLimits: needsTask
+        ? 'it must be called as a task'
+        : isForbidden
+          ? 'not marked read-only; allow writes with --writes, best together with --sandbox'
+          : undefined,
       isInProcess: options.server !== undefined,
-      strayOutput: options.command === undefined ? undefined : () => [...links.values()].map(({ connection }) => connection.firstStray).find(Boolean),
+      strayOutput:
+        options.command === undefined
+          ? undefined
+          : () => [...links.values()].map(({ connection }) => connection.firstStray).find(Boolean),
       ready: (tenant) => linkOf(tenant).ready(),
       secrets: secretsOf(options),
     },
@@ -70,42 +79,77 @@ async function toolsOf(options: McpOptions, links: Links): Promise<Tool[]> {
     await connection.start();
     const listing = await listTools(connection);
     if (typeof listing === 'string') {
-      return [{ kind: 'toolshake.tool', name: 'tools/list', description: '', input: {}, remote: { defect: listing, isListing: true, secrets: secretsOf(options) } }];
+      return [
+        {
+          kind: 'toolshake.tool',
+          name: 'tools/list',
+          description: '',
+          input: {},
+          remote: { defect: listing, isListing: true, secrets: secretsOf(options) },
+        },
+      ];
     }
     for (const definition of listing) tools.set(definition.name, toolOf(definition, options, links));
   }
   const unknown = Object.keys(options.tools ?? {}).find((name) => !tools.has(name));
-  if (unknown !== undefined) throw new SetupError(`The server has no tool "${unknown}". ${suggestion(unknown, [...tools.keys()])}`);
+  if (unknown !== undefined)
+    throw new SetupError(`The server has no tool "${unknown}". ${suggestion(unknown, [...tools.keys()])}`);
   return [...tools.values()];
 }
 
 function readersAmong(tools: Tool[], { exclude = [] }: McpOptions): string[] {
   const readers = tools.filter(({ name, effect, input, remote }) => {
     const needsNothing = !(input as { required?: unknown[] }).required?.length;
-    return needsNothing && !remote!.defect && !remote!.offLimits && !exclude.includes(name) && (effect ? effect === 'read' : isNamedLikeRead(name));
+    return (
+      needsNothing &&
+      !remote!.defect &&
+      !remote!.offLimits &&
+      !exclude.includes(name) &&
+      (effect ? effect === 'read' : isNamedLikeRead(name))
+    );
   });
   return readers.map(({ name }) => name);
 }
 
 /** Connects to an MCP server, and gives its tools and the server as their world: `fuzz(tools, { world })`. */
 export async function fromMcpServer(options: McpOptions): Promise<McpSuite> {
-  const { command, url, server, tenants = {}, rate, startTimeoutMs = SERVER_LIMITS.startMs } = defineMcpConfig(options);
-  if ([command, url, server].filter(Boolean).length !== 1) throw new SetupError('Name the server in one way: a command after --, a --url, or an --mcp-config file.');
-  if (options.sandbox && !command) throw new SetupError('A sandbox needs a command to start: a server that is running already has its own folder.');
-  const sandbox = options.sandbox ? new Sandbox(options.sandbox === true ? undefined : options.sandbox) : undefined;
+  const {
+    command,
+    url,
+    server,
+    tenants = {},
+    rate,
+    startTimeoutMs = SERVER_LIMITS.startMs,
+  } = defineMcpConfig(options);
+  if ([command, url, server].filter(Boolean).length !== 1)
+    throw new SetupError('Name the server in one way: a command after --, a --url, or an --mcp-config file.');
+  if (options.sandbox && !command)
+    throw new SetupError(
+      'A sandbox needs a command to start: a server that is running already has its own folder.',
+    );
+  const sandbox = options.sandbox
+    ? new Sandbox(options.sandbox === true ? undefined : options.sandbox)
+    : undefined;
   const pace = new Pace(rate);
   const links: Links = new Map();
   for (const tenant of Object.keys(tenants).length > 0 ? Object.keys(tenants) : [undefined]) {
-    links.set(tenant, new ServerLink(new Connection(endpointOf(options, tenant, sandbox), pace, startTimeoutMs), sandbox));
+    links.set(
+      tenant,
+      new ServerLink(new Connection(endpointOf(options, tenant, sandbox), pace, startTimeoutMs), sandbox),
+    );
   }
   const state = new ServerState(links, sandbox, sandbox !== undefined || typeof server === 'function');
   try {
     const tools = await toolsOf(options, links);
     // Reading the state back doubles the calls, and pays only where something may change or leak.
-    await state.chooseReaders(options.writes || sandbox || links.size > 1 ? readersAmong(tools, options) : []);
+    await state.chooseReaders(
+      options.writes || sandbox || links.size > 1 ? readersAmong(tools, options) : [],
+    );
     return { tools, world: state.world as World, close: () => state.close() };
   } catch (error) {
     await state.close();
-    throw isNamed(error, 'SetupError') ? new SetupError(new Redactor(secretsOf(options)).text(error.message)) : error;
+    throw isNamed(error, 'SetupError')
+      ? new SetupError(new Redactor(secretsOf(options)).text(error.message))
+      : error;
   }
 }

@@ -13,7 +13,11 @@ const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|sh|jar|dll)$/;
 /** A script's path is meant from where the user stands. Any other relative path is meant in the sandbox. */
 function anchored(argument: string, previous: string | undefined, from: string): string {
   const isFile = statSync(resolve(from, argument.slice(0, 250)), { throwIfNoEntry: false })?.isFile();
-  if (isFile && (previous === undefined ? /[/\\]/.test(argument) : SCRIPT.test(argument) || /\.bin[/\\]/.test(argument))) return resolve(from, argument);
+  if (
+    isFile &&
+    (previous === undefined ? /[/\\]/.test(argument) : SCRIPT.test(argument) || /\.bin[/\\]/.test(argument))
+  )
+    return resolve(from, argument);
   if (!/^(?:--import|--require|-r|--loader)$/.test(previous ?? '')) return argument;
   try {
     const path = createRequire(join(from, 'index.js')).resolve(argument);
@@ -26,7 +30,9 @@ function anchored(argument: string, previous: string | undefined, from: string):
 /** With HOME moved, launchers would lose their settings and download the server again at every restart. */
 function launcherSettings(from: string): Record<string, string> {
   const { env } = process;
-  const own = Object.entries(env).filter(([name]) => /^(?:npm_config_(?:registry|cache|userconfig)|UV_\w+|PIP_\w+)$/i.test(name));
+  const own = Object.entries(env).filter(([name]) =>
+    /^(?:npm_config_(?:registry|cache|userconfig)|UV_\w+|PIP_\w+)$/i.test(name),
+  );
   return {
     PATH: [join(from, 'node_modules', '.bin'), env.PATH].join(delimiter),
     npm_config_cache: join(homedir(), '.npm'),
@@ -43,7 +49,8 @@ function launcherSettings(from: string): Record<string, string> {
 export function launchOf(wanted: Launch, sandbox: string | undefined): Launch {
   const { command, args, env, cwd } = wanted;
   if (sandbox === undefined) {
-    if ([...args, ...Object.values(env)].some((text) => text.includes(PLACEHOLDER))) throw new SetupError(`${PLACEHOLDER} is used, but there is no sandbox. Add --sandbox.`);
+    if ([...args, ...Object.values(env)].some((text) => text.includes(PLACEHOLDER)))
+      throw new SetupError(`${PLACEHOLDER} is used, but there is no sandbox. Add --sandbox.`);
     return { ...wanted, env: { ...getDefaultEnvironment(), ...env } };
   }
   const from = resolve(cwd ?? '.');
@@ -52,7 +59,13 @@ export function launchOf(wanted: Launch, sandbox: string | undefined): Launch {
   return {
     command: anchored(command, undefined, from),
     args: args.map((argument, index) => anchored(filled(argument), args[index - 1] ?? command, from)),
-    env: { ...getDefaultEnvironment(), ...launcherSettings(from), HOME: sandbox, USERPROFILE: sandbox, ...given },
+    env: {
+      ...getDefaultEnvironment(),
+      ...launcherSettings(from),
+      HOME: sandbox,
+      USERPROFILE: sandbox,
+      ...given,
+    },
     cwd: sandbox,
   };
 }

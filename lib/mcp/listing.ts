@@ -19,21 +19,30 @@ const METHOD_NOT_FOUND = -32601;
 
 function schemaDefect(schema: unknown, key: string): string | undefined {
   if (!isPlainObject(schema)) return `${key} is not an object.`;
-  if (key === 'inputSchema' && schema.type !== 'object') return `${key} lacks type: "object", so clients refuse it.`;
+  if (key === 'inputSchema' && schema.type !== 'object')
+    return `${key} lacks type: "object", so clients refuse it.`;
   try {
     readSchema(schema).validate({});
     return undefined;
   } catch (error) {
     // A remote reference, a huge schema or a Python pattern is beyond toolshake, not wrong.
-    return /never fetched|parts|nests deeper|in JavaScript/.test(messageOf(error)) ? undefined : `${key}: ${messageOf(error)}`;
+    return /never fetched|parts|nests deeper|in JavaScript/.test(messageOf(error))
+      ? undefined
+      : `${key}: ${messageOf(error)}`;
   }
 }
 
 function definitionOf(entry: unknown, index: number, all: unknown[]): Definition {
-  const { name, description, inputSchema, outputSchema, annotations, execution } = Object(entry) as PlainObject;
+  const { name, description, inputSchema, outputSchema, annotations, execution } = Object(
+    entry,
+  ) as PlainObject;
   const hasName = typeof name === 'string' && name !== '';
   const isRepeat = hasName && all.findIndex((other) => Object(other).name === name) < index;
-  const nameDefect = !hasName ? 'it has no name.' : isRepeat ? `another tool is named "${name}" too.` : undefined;
+  const nameDefect = !hasName
+    ? 'it has no name.'
+    : isRepeat
+      ? `another tool is named "${name}" too.`
+      : undefined;
   return {
     name: hasName && !isRepeat ? name : `${hasName ? name : 'tool'} #${index + 1}`,
     description: typeof description === 'string' ? description : '',
@@ -41,7 +50,10 @@ function definitionOf(entry: unknown, index: number, all: unknown[]): Definition
     outputSchema: (outputSchema ?? undefined) as PlainObject | undefined,
     annotations: Object(annotations) as PlainObject,
     needsTask: Object(execution).taskSupport === 'required',
-    defect: nameDefect ?? schemaDefect(inputSchema, 'inputSchema') ?? (outputSchema == null ? undefined : schemaDefect(outputSchema, 'outputSchema')),
+    defect:
+      nameDefect ??
+      schemaDefect(inputSchema, 'inputSchema') ??
+      (outputSchema == null ? undefined : schemaDefect(outputSchema, 'outputSchema')),
   };
 }
 
@@ -52,14 +64,22 @@ export async function listTools(connection: Connection): Promise<Definition[] | 
   let cursor: string | undefined;
   do {
     if (cursors.size === cursors.add(cursor).size || cursors.size > SERVER_LIMITS.listingPages) {
-      throw new SetupError(`The server's tool listing never ends: it still had a next cursor after ${cursors.size} pages.`);
+      throw new SetupError(
+        `The server's tool listing never ends: it still had a next cursor after ${cursors.size} pages.`,
+      );
     }
     let page: PlainObject;
     try {
-      page = (await connection.request('tools/list', cursor === undefined ? {} : { cursor }, Math.max(1, deadline - performance.now()))) as PlainObject;
+      page = (await connection.request(
+        'tools/list',
+        cursor === undefined ? {} : { cursor },
+        Math.max(1, deadline - performance.now()),
+      )) as PlainObject;
     } catch (error) {
       if (ProtocolError.isInstance(error) && error.code !== METHOD_NOT_FOUND) return error.message;
-      const cause = ProtocolError.isInstance(error) ? 'it offers none' : (connection.death ?? messageOf(error));
+      const cause = ProtocolError.isInstance(error)
+        ? 'it offers none'
+        : (connection.death ?? messageOf(error));
       throw new SetupError(`Could not list the server's tools: ${cause}.`);
     }
     if (!Array.isArray(page.tools)) return 'its reply has no array of tools.';

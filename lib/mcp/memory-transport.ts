@@ -13,10 +13,14 @@ export const LOSSES_KEY = 'toolshake/losses';
 export async function memoryTransport(server: InProcessServer): Promise<Transport> {
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const [toServer, toClient] = [clientSide.send.bind(clientSide), serverSide.send.bind(serverSide)];
-  clientSide.send = (message, options) => toServer(JSON.parse(JSON.stringify(message)) as JSONRPCMessage, options);
+  clientSide.send = (message, options) =>
+    toServer(JSON.parse(JSON.stringify(message)) as JSONRPCMessage, options);
   serverSide.send = (message, options) => {
     const { value, losses } = capture('result' in message ? message.result : undefined);
-    const copy = losses.length > 0 ? { ...message, result: { ...(value as object), _meta: { [LOSSES_KEY]: losses } } } : message;
+    const copy =
+      losses.length > 0
+        ? { ...message, result: { ...(value as object), _meta: { [LOSSES_KEY]: losses } } }
+        : message;
     return toClient(JSON.parse(JSON.stringify(copy)) as JSONRPCMessage, options);
   };
   await server.connect(serverSide as never);

@@ -1,5 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { SetupError } from '../errors.js';
@@ -28,11 +39,16 @@ function imageOf(root: string, isTemplate = false): Image {
       if (!stats || CACHES.test(path) || (isTemplate && !stats.isDirectory() && !stats.isFile())) continue;
       size += stats.size;
       if (isTemplate && (size > SERVER_LIMITS.templateBytes || image.size >= SERVER_LIMITS.templateFiles)) {
-        throw new SetupError(`The template folder holds over ${SERVER_LIMITS.templateFiles} files or ${SERVER_LIMITS.templateBytes / 2 ** 20} MB. Use a smaller one.`);
+        throw new SetupError(
+          `The template folder holds over ${SERVER_LIMITS.templateFiles} files or ${SERVER_LIMITS.templateBytes / 2 ** 20} MB. Use a smaller one.`,
+        );
       }
       try {
         const isRead = stats.isFile() && stats.size <= SERVER_LIMITS.templateBytes;
-        image.set(path, { bytes: stats.isDirectory() ? undefined : isRead ? readFileSync(join(root, path)) : Buffer.of(0), mode: stats.mode });
+        image.set(path, {
+          bytes: stats.isDirectory() ? undefined : isRead ? readFileSync(join(root, path)) : Buffer.of(0),
+          mode: stats.mode,
+        });
         if (stats.isDirectory()) visit(path);
       } catch (error) {
         // A live server may remove a file while it is being looked at.
@@ -51,7 +67,9 @@ function contentOf(bytes: Buffer): object {
   // A database file changes in ways that say nothing; the server's own read-only tools show its contents.
   if (!isText(bytes) || bytes.length > MAX_SHOWN_BYTES) return {};
   const content = bytes.toString();
-  for (const texts of /^\s*[[{]/.test(content) ? [[content], content.split('\n').filter((line) => line.trim())] : []) {
+  for (const texts of /^\s*[[{]/.test(content)
+    ? [[content], content.split('\n').filter((line) => line.trim())]
+    : []) {
     try {
       return { data: texts.map((text) => JSON.parse(text) as unknown) };
     } catch {
@@ -103,8 +121,11 @@ export class Sandbox {
   /** Whether the files can be put back under a running server: it may hold a database file open. */
   get needsRestart(): boolean {
     const now = imageOf(this.root);
-    const isBinary = (path: string): boolean => [now, this.started].some((image) => !isText(image.get(path)?.bytes ?? Buffer.of()));
-    return !statSync(this.root, { throwIfNoEntry: false }) || this.changedPaths(now, this.started).some(isBinary);
+    const isBinary = (path: string): boolean =>
+      [now, this.started].some((image) => !isText(image.get(path)?.bytes ?? Buffer.of()));
+    return (
+      !statSync(this.root, { throwIfNoEntry: false }) || this.changedPaths(now, this.started).some(isBinary)
+    );
   }
 
   /** Returns whether anything had changed. */
@@ -118,7 +139,12 @@ export class Sandbox {
     const isLog = (path: string): boolean => /(?:^|[/._-])(?:logs?|audit|cache)(?:$|[/._-])/i.test(path);
     const files = shown.flatMap(([path, { bytes }]) => (bytes ? { path, ...contentOf(bytes) } : []));
     const folders = shown.flatMap(([path, { bytes }]) => (bytes || isLog(path) ? [] : { path }));
-    return { files: files.filter(({ path }) => !isLog(path)), folders, root: { path: PLACEHOLDER }, logs: files.filter(({ path }) => isLog(path)) };
+    return {
+      files: files.filter(({ path }) => !isLog(path)),
+      folders,
+      root: { path: PLACEHOLDER },
+      logs: files.filter(({ path }) => isLog(path)),
+    };
   }
 
   private changedPaths(now: Image, wanted: Image): string[] {
@@ -135,7 +161,8 @@ export class Sandbox {
     const changed = this.changedPaths(now, wanted);
     mkdirSync(root, { recursive: true });
     // Removing comes first, so that nothing is written through a link that the server has made.
-    for (const path of changed.filter((each) => now.has(each)).toReversed()) rmSync(join(root, path), { recursive: true, force: true });
+    for (const path of changed.filter((each) => now.has(each)).toReversed())
+      rmSync(join(root, path), { recursive: true, force: true });
     for (const path of changed) {
       const { bytes, mode } = wanted.get(path) ?? {};
       if (mode === undefined) continue;

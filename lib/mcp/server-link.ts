@@ -17,8 +17,15 @@ export class ServerLink {
     private readonly sandbox: Sandbox | undefined,
   ) {
     connection.onDeath = (cause) => {
-      const lastWords = connection.stderr.split('\n').findLast((line) => /Error|Exception|panic/.test(line))?.trim();
-      for (const call of this.recent.splice(0)) call.onEscape('the loss of the server after its reply', lastWords ? `${cause} (${lastWords})` : cause);
+      const lastWords = connection.stderr
+        .split('\n')
+        .findLast((line) => /Error|Exception|panic/.test(line))
+        ?.trim();
+      for (const call of this.recent.splice(0))
+        call.onEscape(
+          'the loss of the server after its reply',
+          lastWords ? `${cause} (${lastWords})` : cause,
+        );
     };
   }
 
@@ -31,17 +38,26 @@ export class ServerLink {
   async call(name: string, args: unknown, limit: CallExtras | number): Promise<Outcome> {
     const { connection } = this;
     connection.latestStray = undefined;
+    const stderrBefore = connection.stderr;
     let outcome: Outcome;
     try {
       const params = args === undefined ? { name } : { name, arguments: this.filled(args) };
-      const result = await connection.request('tools/call', params, typeof limit === 'number' ? limit : limit.signal);
-      outcome = outcomeOfResult(this.sandbox ? JSON.parse(this.masked(JSON.stringify(result))) : result, args);
+      const result = await connection.request(
+        'tools/call',
+        params,
+        typeof limit === 'number' ? limit : limit.signal,
+      );
+      outcome = outcomeOfResult(
+        this.sandbox ? JSON.parse(this.masked(JSON.stringify(result))) : result,
+        args,
+      );
       if (typeof limit !== 'number') this.recent = [...this.recent.slice(1 - SUSPECTS), limit];
     } catch (error) {
       if (error instanceof Error) error.message = this.masked(error.message);
       outcome = outcomeOfError(error, args, connection);
     }
-    if (outcome.kind === 'crashed' && connection.stderr.trim()) outcome.stderr = this.masked(connection.stderr);
+    if (outcome.kind === 'crashed' && (outcome.wasFatal || connection.stderr !== stderrBefore))
+      outcome.stderr = this.masked(connection.stderr);
     if (connection.latestStray !== undefined) outcome.strayOutput = connection.latestStray;
     return outcome;
   }
@@ -55,7 +71,9 @@ export class ServerLink {
     const { sandbox } = this;
     if (!sandbox) return args;
     return leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && value.startsWith(PLACEHOLDER) ? withValueAt(result, path, sandbox.root + value.slice(PLACEHOLDER.length)) : result;
+      return typeof value === 'string' && value.startsWith(PLACEHOLDER)
+        ? withValueAt(result, path, sandbox.root + value.slice(PLACEHOLDER.length))
+        : result;
     }, args);
   }
 }

@@ -9,7 +9,8 @@ const READ_MS = 2000;
 /** A reader slower than this would be most of the run's time. */
 const QUICK_READ_MS = 100;
 /** Their answers change by themselves, or count the calls that are made. */
-const RESTLESS_WORDS = /^(?:time|now|clock|date|random|uptime|health|ping|metrics|usage|stats|env|version|logs?|history)$/;
+const RESTLESS_WORDS =
+  /^(?:time|now|clock|date|random|uptime|health|ping|metrics|usage|stats|env|version|logs?|history)$/;
 const BLIND_RESTARTS = 12;
 
 /** A server as a world: its folder and its read-only tools show the state, and a restart makes it fresh. */
@@ -45,7 +46,9 @@ export class ServerState {
   /** Keeps the tools that need no arguments and give the same answer twice, as windows on the state. */
   async chooseReaders(candidates: string[]): Promise<void> {
     const link = [...this.links.values()][0]!;
-    for (const name of candidates.filter((each) => !wordsOf(each).some((word) => RESTLESS_WORDS.test(word)))) {
+    for (const name of candidates.filter(
+      (each) => !wordsOf(each).some((word) => RESTLESS_WORDS.test(word)),
+    )) {
       if (this.readers.length === MAX_READERS) break;
       await link.ready();
       const first = await link.call(name, {}, READ_MS);
@@ -54,7 +57,8 @@ export class ServerState {
       const startedAt = performance.now();
       const second = first.kind === 'ok' ? await link.call(name, {}, READ_MS) : undefined;
       const isQuick = performance.now() - startedAt < QUICK_READ_MS;
-      if (second?.kind === 'ok' && isQuick && fingerprint(first.data) === fingerprint(second.data)) this.readers.push(name);
+      if (second?.kind === 'ok' && isQuick && fingerprint(first.data) === fingerprint(second.data))
+        this.readers.push(name);
     }
     if (this.readers.length > 0) this.world.records = (_, tenant) => this.read(tenant);
     this.sandbox?.markStarted();
@@ -73,7 +77,8 @@ export class ServerState {
     for (const name of this.readers) {
       await link.ready();
       const outcome = await link.call(name, {}, READ_MS);
-      if (outcome.kind === 'ok' || (outcome.isRefusal && outcome.isDressedAsSuccess)) records[name] = outcome.data;
+      if (outcome.kind === 'ok' || (outcome.isRefusal && outcome.isDressedAsSuccess))
+        records[name] = outcome.data;
     }
     this.lastRead.set(tenant, records);
     return records;
@@ -110,6 +115,7 @@ export class ServerState {
     if (!world.persistent && (await this.readAll()) !== this.pristine) return this.restart();
     this.hasShownChange ||= hadChanged;
     // A server that shows no state may still keep some. It is restarted while its cases are being worked out.
-    if (!this.hasShownChange && this.readers.length === 0 && this.blindRestarts++ < BLIND_RESTARTS) await this.restart();
+    if (!this.hasShownChange && this.readers.length === 0 && this.blindRestarts++ < BLIND_RESTARTS)
+      await this.restart();
   }
 }

@@ -49,12 +49,20 @@ export class StdioTransport implements Transport {
 
   start(): Promise<void> {
     const { command, args, env, cwd } = this.launch;
-    const child = (this.child = spawn(command, args, { env, cwd, stdio: 'pipe', detached: HAS_PROCESS_GROUPS, windowsHide: true }));
+    const child = (this.child = spawn(command, args, {
+      env,
+      cwd,
+      stdio: 'pipe',
+      detached: HAS_PROCESS_GROUPS,
+      windowsHide: true,
+    }));
     this.pid = child.pid;
     const callOff = atExit(() => this.kill('SIGKILL'));
     child.stdin!.on('error', () => {});
     child.stdout!.setEncoding('utf8').on('data', (chunk: string) => this.read(chunk));
-    child.stderr!.setEncoding('utf8').on('data', (chunk: string) => (this.stderr = (this.stderr + chunk).slice(-STDERR_TAIL)));
+    child
+      .stderr!.setEncoding('utf8')
+      .on('data', (chunk: string) => (this.stderr = (this.stderr + chunk).slice(-STDERR_TAIL)));
     // What the server started may still hold the pipes open.
     child.once('exit', () => {
       this.kill('SIGKILL');
@@ -62,7 +70,8 @@ export class StdioTransport implements Transport {
     });
     this.exited = new Promise((resolve) => {
       child.once('close', (code, signal) => {
-        if (!this.isClosing) this.death ??= signal ? `it was killed by ${signal}` : `it exited with status ${code}`;
+        if (!this.isClosing)
+          this.death ??= signal ? `it was killed by ${signal}` : `it exited with status ${code}`;
         this.pid = undefined;
         callOff();
         resolve();
@@ -114,7 +123,10 @@ export class StdioTransport implements Transport {
     if (line.trim() === '') return;
     let message = messageIn(line);
     if (!message) {
-      const starts = [...line.slice(0, 100_000).matchAll(/\{\s*"(?:jsonrpc|result|error|id|method)"/g)].slice(0, 20);
+      const starts = [...line.slice(0, 100_000).matchAll(/\{\s*"(?:jsonrpc|result|error|id|method)"/g)].slice(
+        0,
+        20,
+      );
       const start = starts.find(({ index }) => (message = messageIn(line.slice(index))))?.index;
       this.onStray(line.slice(0, start));
     }

@@ -74,17 +74,21 @@ export function capture(root: unknown): Captured {
 
   function standInFor(value: object): object | undefined {
     if (types.isSet(value)) return lose('a Set', [...value]);
-    if (types.isMap(value)) return lose('a Map', Object.fromEntries([...value].map(([key, item]) => [String(key), item])));
-    if (types.isNativeError(value)) return lose('an Error', { ...value, name: value.name, message: value.message });
+    if (types.isMap(value))
+      return lose('a Map', Object.fromEntries([...value].map(([key, item]) => [String(key), item])));
+    if (types.isNativeError(value))
+      return lose('an Error', { ...value, name: value.name, message: value.message });
     if (types.isRegExp(value)) return lose('a RegExp', {});
     if (types.isPromise(value)) return lose('a Promise', {});
-    const isOpaque = Object.keys(value).length === 0 && Symbol.toStringTag in value && !types.isTypedArray(value);
+    const isOpaque =
+      Object.keys(value).length === 0 && Symbol.toStringTag in value && !types.isTypedArray(value);
     return isOpaque ? lose(`a ${String(value[Symbol.toStringTag as keyof object])}`, {}) : undefined;
   }
 
   function visitObject(value: object): unknown {
     if (ancestors.includes(value)) return lose('a cycle', null, path.slice(0, 1));
-    if (ancestors.length >= MAX_DEPTH) return stringifies(value) ? null : lose('nesting too deep for JSON', null, []);
+    if (ancestors.length >= MAX_DEPTH)
+      return stringifies(value) ? null : lose('nesting too deep for JSON', null, []);
     if (types.isDate(value) && Number.isNaN(value.getTime())) return lose('an invalid Date', null);
     const { toJSON } = value as { toJSON?: unknown };
     const shown: unknown = typeof toJSON === 'function' ? toJSON.call(value) : value;
@@ -128,7 +132,8 @@ export function stillMatches(live: unknown, captured: unknown): boolean {
   if (typeof live !== 'object' || live === null) return (capture(live).value ?? null) === (captured ?? null);
   if (Array.isArray(live)) {
     if (!Array.isArray(captured) || live.length !== captured.length) return false;
-    for (let index = 0; index < live.length; index++) if (!stillMatches(live[index], captured[index])) return false;
+    for (let index = 0; index < live.length; index++)
+      if (!stillMatches(live[index], captured[index])) return false;
     return true;
   }
   if (!isPlainObject(live)) return stillMatches(capture(live).value, captured);

@@ -11,34 +11,53 @@ const FLAG_KEYS = /^(?:ok|success|is_?error|found)$/i;
 const SHORT_REPLY = 240;
 
 const isBlank = (value: unknown): boolean =>
-  value == null || value === false || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
+  value == null ||
+  value === false ||
+  value === '' ||
+  (typeof value === 'object' && Object.keys(value).length === 0);
 
 /** Tells `{ error: 'No such job' }` from the record of a job that has an `error` field. */
 function isErrorEnvelope(data: PlainObject, args: unknown): boolean {
-  if (data.ok === false || data.success === false || data.isError === true || data.is_error === true) return true;
+  if (data.ok === false || data.success === false || data.isError === true || data.is_error === true)
+    return true;
   if (data.ok === true || data.success === true) return false;
   const others = Object.keys(data).filter((key) => !ENVELOPE_KEYS.test(key) && !isBlank(data[key]));
   const isEcho = (key: string): boolean => isPlainObject(args) && Object.values(args).includes(data[key]);
-  const isChoiceList = (key: string): boolean => /^(?:available|allowed|valid|expected|choices|options)/.test(key);
+  const isChoiceList = (key: string): boolean =>
+    /^(?:available|allowed|valid|expected|choices|options)/.test(key);
   const isBare = others.every((key) => isEcho(key) || isChoiceList(key));
   if (!isBare || !isBlank(data.data ?? data.results ?? data.result)) return false;
   const status = data.status ?? data.statusCode ?? data.type ?? data.kind;
-  const hasFailedStatus = PHRASES.failedStatus.test(String(status)) || (typeof status === 'number' && status >= 400);
+  const hasFailedStatus =
+    PHRASES.failedStatus.test(String(status)) || (typeof status === 'number' && status >= 400);
   // `{ id, status: 'failed' }` is the state of a job, not of the call.
   if (hasFailedStatus) return others.length === 0 || !/^fail/i.test(String(status));
   const isOnlyErrors = !isBlank(data.errors) && Object.keys(data).length <= 2;
-  return !isBlank(data.error) || (data.error === '' && Object.keys(data).length === 1) || isOnlyErrors || data.found === false;
+  return (
+    !isBlank(data.error) ||
+    (data.error === '' && Object.keys(data).length === 1) ||
+    isOnlyErrors ||
+    data.found === false
+  );
 }
 
 export function isErrorText(text: string, args: unknown): boolean {
   const opening = withoutEcho(text.slice(0, 20_500), args).slice(0, SHORT_REPLY + 1);
-  return PHRASES.errorOpening.test(opening) || (opening.length <= SHORT_REPLY && !opening.trim().includes('\n') && PHRASES.refusal.test(opening));
+  return (
+    PHRASES.errorOpening.test(opening) ||
+    (opening.length <= SHORT_REPLY && !opening.trim().includes('\n') && PHRASES.refusal.test(opening))
+  );
 }
 
 function errorMessageIn(data: unknown): string {
   if (!isPlainObject(data)) return textOf(data);
   const told = Object.entries(data).filter(([key, value]) => {
-    return !FLAG_KEYS.test(key) && !isBlank(value) && value !== true && !/^(?:error|fail(?:ed|ure)?)$/i.test(String(value));
+    return (
+      !FLAG_KEYS.test(key) &&
+      !isBlank(value) &&
+      value !== true &&
+      !/^(?:error|fail(?:ed|ure)?)$/i.test(String(value))
+    );
   });
   return told.map(([, value]) => textOf(value)).join('\n');
 }
@@ -49,7 +68,9 @@ export function asError(outcome: Outcome, args: unknown): Outcome {
   const texts = outcome.wasThrown ? [] : isPlainObject(outcome.data) ? stringsIn(outcome.data) : [message];
   const crash = outcome.wasThrown
     ? crashInError(outcome.raw, args)
-    : texts.map((text, index) => crashInText(text, args, texts.slice(0, index).join(' ').replaceAll('_', ' '))).find(Boolean);
+    : texts
+        .map((text, index) => crashInText(text, args, texts.slice(0, index).join(' ').replaceAll('_', ' ')))
+        .find(Boolean);
   outcome.kind = crash ? 'crashed' : PHRASES.validation.test(message.slice(0, 1000)) ? 'rejected' : 'failed';
   if (crash) outcome.crash = crash;
   return outcome;
@@ -58,7 +79,11 @@ export function asError(outcome: Outcome, args: unknown): Outcome {
 export function looksLikeError({ value, data, raw }: Outcome, args: unknown): boolean {
   if (typeof data === 'string' && isErrorText(data, args)) return true;
   if (typeof value !== 'object' || value === null) return isPlainObject(data) && isErrorEnvelope(data, args);
-  return (value as PlainObject).isError === true || (isPlainObject(data) && isErrorEnvelope(data, args)) || isErrorLike(raw);
+  return (
+    (value as PlainObject).isError === true ||
+    (isPlainObject(data) && isErrorEnvelope(data, args)) ||
+    isErrorLike(raw)
+  );
 }
 
 function declaredKind(tool: Tool, reply: RawReply): ReturnType<NonNullable<Tool['classify']>> {
@@ -73,7 +98,8 @@ function declaredKind(tool: Tool, reply: RawReply): ReturnType<NonNullable<Tool[
 
 function finished(returned: unknown): Outcome | undefined {
   try {
-    const isClassified = typeof returned === 'object' && returned !== null && Object.hasOwn(returned, 'toolshake.outcome');
+    const isClassified =
+      typeof returned === 'object' && returned !== null && Object.hasOwn(returned, 'toolshake.outcome');
     return isClassified ? (returned as Classified)['toolshake.outcome'] : undefined;
   } catch {
     return undefined;
@@ -83,7 +109,10 @@ function finished(returned: unknown): Outcome | undefined {
 function byDefault(reply: RawReply, args: unknown): Outcome {
   if ('thrown' in reply) {
     const message = isErrorLike(reply.thrown) ? String(reply.thrown.message) : undefined;
-    return asError(new Outcome('failed', reply.thrown, { wasThrown: true, ...(message !== undefined && { message }) }), args);
+    return asError(
+      new Outcome('failed', reply.thrown, { wasThrown: true, ...(message !== undefined && { message }) }),
+      args,
+    );
   }
   const outcome = new Outcome('ok', reply.returned);
   const isReadable = outcome.losses[0]?.path.length !== 0 || outcome.value !== null;

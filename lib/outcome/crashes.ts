@@ -25,7 +25,8 @@ export function withoutEcho(text: string, args: unknown): string {
 
 /** `preamble` is what the errors wrapped around this text had to say. */
 export function crashInText(text: string, args: unknown, preamble = ''): Crash | undefined {
-  const scanned = text.length > MAX_SCANNED ? text.slice(0, MAX_SCANNED / 2) + text.slice(-MAX_SCANNED / 2) : text;
+  const scanned =
+    text.length > MAX_SCANNED ? text.slice(0, MAX_SCANNED / 2) + text.slice(-MAX_SCANNED / 2) : text;
   for (const { kind, pattern, cause } of CRASH_SIGNATURES) {
     const match = pattern.exec(scanned);
     if (!match) continue;
@@ -47,7 +48,9 @@ function crashByShape({ name, code, severity, message }: ErrorLike, preamble: st
   // P0001 is an exception that a stored procedure raises on purpose.
   const isPostgres = typeof severity === 'string' && /^(?!P0001)[\dA-Z]{5}$/.test(String(code));
   const isDriver = isPostgres || /^(?:SQLITE_|ERR_SQLITE|ER_[A-Z])/.test(String(code));
-  return isDriver ? { kind: 'SQL', message: text, isDataRange: /^22(?:00[13]|021|P05)$/.test(String(code)) } : undefined;
+  return isDriver
+    ? { kind: 'SQL', message: text, isDataRange: /^22(?:00[13]|021|P05)$/.test(String(code)) }
+    : undefined;
 }
 
 export function isErrorLike(value: unknown): value is Error {
@@ -65,9 +68,14 @@ export function crashInError(thrown: unknown, args: unknown): Crash | undefined 
     // "rate is not defined" is a fair sentence, unless the runtime said it.
     const isProse = found?.kind.startsWith('reference') && name !== 'ReferenceError';
     const crash = (isProse ? undefined : found) ?? crashByShape(error, preamble);
-    if (crash) return { ...crash, message: name === 'Error' || name === 'error' ? message : `${String(name)}: ${message}` };
+    if (crash)
+      return {
+        ...crash,
+        message: name === 'Error' || name === 'error' ? message : `${String(name)}: ${message}`,
+      };
     preamble += ` ${message}`;
-    error = (error.cause ?? (Array.isArray(error.errors) ? error.errors[0] : undefined)) as ErrorLike | undefined;
+    error = (error.cause ?? (Array.isArray(error.errors) ? error.errors[0] : undefined)) as
+      ErrorLike | undefined;
   }
   return undefined;
 }

@@ -51,14 +51,23 @@ function parsedIfJson(value: unknown): unknown {
 export function contentOf(value: unknown): unknown {
   if (!isPlainObject(value) || !Array.isArray(value.content)) return value;
   const parts = value.content as ({ type?: unknown; text?: unknown } | null)[];
-  if (!parts.every((part) => typeof part?.type === 'string') || (parts.length === 0 && 'id' in value)) return value;
+  if (!parts.every((part) => typeof part?.type === 'string') || (parts.length === 0 && 'id' in value))
+    return value;
   const texts = parts.flatMap((part) => (typeof part?.text === 'string' ? parsedIfJson(part.text) : []));
   const structured = value.structuredContent;
   // A lone string in an object is only the text again, wrapped to satisfy an output schema.
   const wrapped = isPlainObject(structured) ? Object.values(structured) : [];
-  if (structured !== undefined && !(wrapped.length === 1 && typeof wrapped[0] === 'string' && texts.length > 0)) return structured;
+  if (
+    structured !== undefined &&
+    !(wrapped.length === 1 && typeof wrapped[0] === 'string' && texts.length > 0)
+  )
+    return structured;
   if (texts.length === 0 && parts.length > 0) return parts;
-  return texts.every((text) => typeof text === 'string') ? texts.join('\n') : texts.length === 1 ? texts[0] : texts;
+  return texts.every((text) => typeof text === 'string')
+    ? texts.join('\n')
+    : texts.length === 1
+      ? texts[0]
+      : texts;
 }
 
 /** All the strings and numbers in a value, a line each. */

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { isPlainObject } from '../../arbitraries/values.js';
 import { messageOf, SetupError } from '../errors.js';
@@ -17,7 +26,12 @@ export function readText(path: string): string {
     const isMissing = (error as { code?: string }).code === 'ENOENT';
     throw new SetupError(`Cannot read ${path}: ${isMissing ? 'there is no such file' : messageOf(error)}.`);
   }
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe
+      ? 'utf-16le'
+      : bytes[0] === 0xfe && bytes[1] === 0xff
+        ? 'utf-16be'
+        : 'utf-8';
   return new TextDecoder(encoding).decode(bytes);
 }
 
@@ -45,21 +59,32 @@ function isCall(call: unknown): boolean {
 }
 
 function isFinding(finding: unknown): boolean {
-  if (!isPlainObject(finding) || typeof finding.id !== 'string' || typeof finding.invariant !== 'string') return false;
-  return (typeof finding.tool === 'string' || finding.tool === null) && Array.isArray(finding.calls) && finding.calls.every(isCall);
+  if (!isPlainObject(finding) || typeof finding.id !== 'string' || typeof finding.invariant !== 'string')
+    return false;
+  return (
+    (typeof finding.tool === 'string' || finding.tool === null) &&
+    Array.isArray(finding.calls) &&
+    finding.calls.every(isCall)
+  );
 }
 
 export function parseFindings(json: unknown, name: string): FindingsFile {
   const refuse = (cause: string): never => {
     throw new SetupError(`Cannot use ${name}: ${cause}.`);
   };
-  if (!isPlainObject(json) || !Number.isInteger(json.version) || (json.version as number) < 1) return refuse('it is not a toolshake file: it has no format version');
-  if (json.version !== FORMAT_VERSION) refuse(`it has format version ${String(json.version)}, from a newer toolshake. Upgrade toolshake`);
+  if (!isPlainObject(json) || !Number.isInteger(json.version) || (json.version as number) < 1)
+    return refuse('it is not a toolshake file: it has no format version');
+  if (json.version !== FORMAT_VERSION)
+    refuse(`it has format version ${String(json.version)}, from a newer toolshake. Upgrade toolshake`);
   if (!Array.isArray(json.findings)) return refuse('it is damaged: it has no list of findings');
   const damaged = json.findings.findIndex((finding) => !isFinding(finding));
   if (damaged >= 0) refuse(`it is damaged: finding ${damaged + 1} lacks its id, tool, invariant or calls`);
   try {
-    return { ...json, version: FORMAT_VERSION, findings: mapArguments(json.findings as Finding[], fromTagged) };
+    return {
+      ...json,
+      version: FORMAT_VERSION,
+      findings: mapArguments(json.findings as Finding[], fromTagged),
+    };
   } catch (error) {
     return refuse(`it is damaged: ${messageOf(error)}`);
   }

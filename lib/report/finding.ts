@@ -16,14 +16,24 @@ interface Evidence {
 
 function replyOf({ outcome }: Step): Reply {
   const { kind, raw, value, data, wasThrown, reached, message = '' } = outcome;
-  if (raw === undefined && !wasThrown && kind !== 'ok') return { kind, how: kind === 'timed-out' ? 'timed out' : kind, text: message };
+  if (raw === undefined && !wasThrown && kind !== 'ok')
+    return { kind, how: kind === 'timed-out' ? 'timed out' : kind, text: message };
   const how = wasThrown ? 'threw' : reached === false ? 'rejected' : 'returned';
   // Content parts are shown unpacked; anything else as it was, so that a Set shows as a Set.
   const isWrapped = typeof value === 'object' && data !== value;
-  return { kind, how: isWrapped && kind !== 'ok' && !outcome.isDressedAsSuccess ? 'error' : how, text: printValue(isWrapped ? data : raw, UNCUT_LENGTH) };
+  return {
+    kind,
+    how: isWrapped && kind !== 'ok' && !outcome.isDressedAsSuccess ? 'error' : how,
+    text: printValue(isWrapped ? data : raw, UNCUT_LENGTH),
+  };
 }
 
-export function findingOf(tool: string, invariant: Invariant, fault: Violation & { id: string; severity: Severity }, evidence?: Evidence): Finding {
+export function findingOf(
+  tool: string,
+  invariant: Invariant,
+  fault: Violation & { id: string; severity: Severity },
+  evidence?: Evidence,
+): Finding {
   const { calls = [], steps = [], isFlaky = false, settleMs } = evidence ?? {};
   const advice = fault.advice ?? invariant.advice;
   const stderr = steps.at(-1)?.outcome.stderr;
@@ -32,7 +42,7 @@ export function findingOf(tool: string, invariant: Invariant, fault: Violation &
     tool: fault.ofServer ? null : tool,
     invariant: invariant.name,
     severity: isFlaky ? 'warning' : fault.severity,
-    message: fault.message.slice(0, UNCUT_LENGTH),
+    message: fault.message.slice(0, UNCUT_LENGTH).replace(/\s*\n\s*/g, ' '),
     ...(advice && { advice }),
     calls: calls.map(({ tool: name, tenant, args, parallel, refs }) => ({
       tool: name,

@@ -10,21 +10,37 @@ interface TestCase {
 }
 
 function suitesOf(report: Report, options: TextOptions): [string, TestCase[]][] {
-  const print = (findings: Finding[]): string => findings.map((finding) => formatFinding(finding, { ...options, colour: false })).join('\n\n');
+  const print = (findings: Finding[]): string =>
+    findings.map((finding) => formatFinding(finding, { ...options, colour: false })).join('\n\n');
   const caseOf = (name: string, findings: Finding[], skipReason?: string): TestCase => {
     const failing = findings.filter((finding) => failsRun(finding, report.failOn));
     const skipped = skipReason === undefined ? undefined : ({ tag: 'skipped', message: skipReason } as const);
-    const result = failing[0] ? ({ tag: 'failure', message: failing[0].message, text: print(failing) } as const) : skipped;
+    const result = failing[0]
+      ? ({ tag: 'failure', message: failing[0].message, text: print(failing) } as const)
+      : skipped;
     return { name, result, output: print(findings.filter((finding) => !failing.includes(finding))) };
   };
   const tools = report.tools.map(({ name: tool, invariants }): [string, TestCase[]] => [
     tool,
-    Object.entries(invariants).map(([name, { reason }]) => caseOf(name, report.findings.filter((each) => each.tool === tool && each.invariant === name), reason)),
+    Object.entries(invariants).map(([name, { reason }]) =>
+      caseOf(
+        name,
+        report.findings.filter((each) => each.tool === tool && each.invariant === name),
+        reason,
+      ),
+    ),
   ]);
   const general: TestCase[] = [
-    ...report.findings.filter(({ tool }) => tool === null).map((finding) => caseOf(finding.invariant, [finding])),
-    ...(report.stale ?? []).map(({ id }): TestCase => ({ name: `known failure ${id}`, result: { tag: 'failure', message: 'It no longer occurs. Remove its entry.' } })),
-    ...(report.error ? [{ name: 'could test', result: { tag: 'error', message: report.error } } as const] : []),
+    ...report.findings
+      .filter(({ tool }) => tool === null)
+      .map((finding) => caseOf(finding.invariant, [finding])),
+    ...(report.stale ?? []).map(({ id }): TestCase => ({
+      name: `known failure ${id}`,
+      result: { tag: 'failure', message: 'It no longer occurs. Remove its entry.' },
+    })),
+    ...(report.error
+      ? [{ name: 'could test', result: { tag: 'error', message: report.error } } as const]
+      : []),
   ];
   return general.length > 0 ? [...tools, ['toolshake', general]] : tools;
 }
@@ -34,18 +50,33 @@ export function formatJunit(report: Report, options: TextOptions = {}): string {
   const suites = suitesOf(report, options);
   const totals = (cases: TestCase[]): Record<string, number> => {
     const tagged = (tag: string): number => cases.filter(({ result }) => result?.tag === tag).length;
-    return { tests: cases.length, failures: tagged('failure'), errors: tagged('error'), skipped: tagged('skipped') };
+    return {
+      tests: cases.length,
+      failures: tagged('failure'),
+      errors: tagged('error'),
+      skipped: tagged('skipped'),
+    };
   };
-  const root = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '?' }).ele('testsuites', { name: 'toolshake', ...totals(suites.flatMap(([, cases]) => cases)) });
+  const root = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '?' }).ele('testsuites', {
+    name: 'toolshake',
+    ...totals(suites.flatMap(([, cases]) => cases)),
+  });
   // The builder leaves anything that looks like an entity as it is.
   const literal = (text: string): string => text.replaceAll('&', '&amp;');
   for (const [tool, cases] of suites) {
     const suite = root.ele('testsuite', { name: literal(visible(tool)), ...totals(cases) });
     const properties = suite.ele('properties');
-    for (const [name, value] of Object.entries({ seed: report.seed, ...report.versions })) properties.ele('property', { name, value });
+    for (const [name, value] of Object.entries({ seed: report.seed, ...report.versions }))
+      properties.ele('property', { name, value });
     for (const { name, result, output } of cases) {
-      const element = suite.ele('testcase', { classname: literal(visible(tool)), name: literal(visible(name)) });
-      if (result) element.ele(result.tag, { message: literal(visible(result.message)) }).txt(literal(result.text ?? ''));
+      const element = suite.ele('testcase', {
+        classname: literal(visible(tool)),
+        name: literal(visible(name)),
+      });
+      if (result)
+        element
+          .ele(result.tag, { message: literal(visible(result.message)) })
+          .txt(literal(result.text ?? ''));
       if (output) element.ele('system-out').txt(literal(output));
     }
   }

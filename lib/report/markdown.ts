@@ -18,7 +18,14 @@ function fenced(lines: string[], language = 'text'): string {
 
 function section(finding: Finding, { replayHint }: TextOptions): string[] {
   const { severity, known, flaky, message, advice, stderr, id } = finding;
-  const label = known !== undefined ? `Known (${escaped(known)})` : flaky ? 'Flaky' : severity === 'error' ? 'Error' : 'Warning';
+  const label =
+    known !== undefined
+      ? `Known (${escaped(known)})`
+      : flaky
+        ? 'Flaky'
+        : severity === 'error'
+          ? 'Error'
+          : 'Warning';
   return [
     `### ${escaped(titleOf(finding))}`,
     `**${label}** \`${id}\`: ${escaped(message)}`,
@@ -37,8 +44,19 @@ export function formatMarkdown(report: Report, options: TextOptions = {}): strin
     escaped(summaryOf(report)),
     [head, '| --- | ---: | ---: | ---: | ---: | --- |', ...rows].join('\n'),
     ...findings.flatMap((finding) => section(finding, options)),
-    ...(remarksOn(report).length > 0 ? ['### Not tested', remarksOn(report).map((remark) => `- ${escaped(remark)}`).join('\n')] : []),
-    `Versions: ${escaped(Object.entries(report.versions).map((entry) => entry.join(' ')).join(', '))}`,
+    ...(remarksOn(report).length > 0
+      ? [
+          '### Not tested',
+          remarksOn(report)
+            .map((remark) => `- ${escaped(remark)}`)
+            .join('\n'),
+        ]
+      : []),
+    `Versions: ${escaped(
+      Object.entries(report.versions)
+        .map((entry) => entry.join(' '))
+        .join(', '),
+    )}`,
   ];
   return `${blocks.join('\n\n')}\n`;
 }

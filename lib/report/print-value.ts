@@ -2,7 +2,8 @@ import { types } from 'node:util';
 import { isPlainObject } from '../../arbitraries/values.js';
 import type { Call } from '../case.js';
 
-const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Co}\u00a0\u2000-\u200a\u202f\u205f\u3000\ufe00-\ufe0f]/gu;
+const INVISIBLE =
+  /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Co}\u00a0\u2000-\u200a\u202f\u205f\u3000\ufe00-\ufe0f]/gu;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const MAX_DEPTH = 12;
 
@@ -24,7 +25,8 @@ function printText(text: string): string {
 }
 
 // In an object literal, a bare `__proto__` would set the prototype.
-const printKey = (key: string): string => (key === '__proto__' ? '["__proto__"]' : IDENTIFIER.test(key) ? key : visible(JSON.stringify(key)));
+const printKey = (key: string): string =>
+  key === '__proto__' ? '["__proto__"]' : IDENTIFIER.test(key) ? key : visible(JSON.stringify(key));
 
 /** A value as JavaScript code. With a limit, long parts are cut, and the result is only for reading. */
 export function printValue(root: unknown, limit = Infinity): string {
@@ -44,9 +46,11 @@ export function printValue(root: unknown, limit = Infinity): string {
     if (Array.isArray(value)) return `[${list(value)}]`;
     if (types.isSet(value)) return `new Set([${list(value)}])`;
     if (types.isMap(value)) return `new Map([${list(value)}])`;
-    if (types.isDate(value)) return `new Date(${Number.isNaN(value.getTime()) ? 'NaN' : printText(value.toISOString())})`;
+    if (types.isDate(value))
+      return `new Date(${Number.isNaN(value.getTime()) ? 'NaN' : printText(value.toISOString())})`;
     if (types.isRegExp(value)) return visible(String(value));
-    if (value instanceof Error || types.isNativeError(value)) return `new ${visible(String(value.name))}(${print(value.message)})`;
+    if (value instanceof Error || types.isNativeError(value))
+      return `new ${visible(String(value.name))}(${print(value.message)})`;
     const entries = list(Object.keys(value), (key: string) => {
       room -= key.length;
       return `${printKey(shorten(key, limit))}: ${guarded(() => (value as Record<string, unknown>)[key])}`;
@@ -74,7 +78,8 @@ export function printValue(root: unknown, limit = Infinity): string {
     }
     if (typeof value === 'bigint') return `${value}n`;
     if (typeof value === 'function') return '[function]';
-    if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : visible(String(value));
+    if (typeof value !== 'object' || value === null)
+      return Object.is(value, -0) ? '-0' : visible(String(value));
     if (ancestors.includes(value)) return '[cycle]';
     if (limit < Infinity && ancestors.length >= MAX_DEPTH) return '[…]';
     ancestors.push(value);

@@ -3,7 +3,8 @@ import type { Finding, ToolReport } from './report.js';
 
 const REDACTED = '[redacted]';
 const MIN_LENGTH = 6;
-const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|session|dsn|private|(?:database|db|redis|mongo\w*)_ur[il]/i;
+const SECRET_NAME =
+  /key|token|secret|passw|credential|auth|cookie|session|dsn|private|(?:database|db|redis|mongo\w*)_ur[il]/i;
 const SECRET_SHAPES = [
   /\b(?:sk|pk|rk)[-_][\w-]{16,}|\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-|AIza)[\w-]{16,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
   /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{16,}/g,
@@ -19,7 +20,9 @@ export class Redactor {
   private readonly secrets: string[];
 
   constructor(given: readonly string[]) {
-    const environment = Object.entries(process.env).flatMap(([name, value = '']) => (SECRET_NAME.test(name) && value.length >= 8 ? value : []));
+    const environment = Object.entries(process.env).flatMap(([name, value = '']) =>
+      SECRET_NAME.test(name) && value.length >= 8 ? value : [],
+    );
     const secrets = [...given, ...environment].filter((secret) => secret.length >= MIN_LENGTH);
     // A secret is also met as it looks inside a printed string.
     const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
@@ -27,7 +30,10 @@ export class Redactor {
   }
 
   text(text: string, limit = Infinity): string {
-    const clean = SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, REDACTED), this.withoutSecrets(text));
+    const clean = SECRET_SHAPES.reduce(
+      (rest, shape) => rest.replace(shape, REDACTED),
+      this.withoutSecrets(text),
+    );
     return clean.length > limit ? `${clean.slice(0, limit)}…` : clean;
   }
 
@@ -55,7 +61,9 @@ export class Redactor {
   /** Only known secrets go: arguments must replay, and a generated one may well look like a token. */
   private argumentsOf(args: unknown): unknown {
     return leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && this.withoutSecrets(value) !== value ? withValueAt(result, path, this.withoutSecrets(value)) : result;
+      return typeof value === 'string' && this.withoutSecrets(value) !== value
+        ? withValueAt(result, path, this.withoutSecrets(value))
+        : result;
     }, args);
   }
 }

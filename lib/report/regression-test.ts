@@ -8,7 +8,9 @@ const TIMEOUT_MS = 120_000;
 
 function testOf(finding: Finding, runner: Runner): string {
   const { id, tool, invariant, calls, settleMs } = finding;
-  const fields = Object.entries({ id, tool, invariant, ...(settleMs && { settleMs }) }).map(([key, value]) => `    ${key}: ${printValue(value)},`);
+  const fields = Object.entries({ id, tool, invariant, ...(settleMs && { settleMs }) }).map(
+    ([key, value]) => `    ${key}: ${printValue(value)},`,
+  );
   return [
     `it(${printValue(`${titleOf(finding)} (${id})`)}, async () => {`,
     '  await assertFixed({',

@@ -61,9 +61,16 @@ export interface KnownFailure {
 
 /** How the command line found the tools, so that `replay` can find them again. Holds no secret. */
 export type Source =
-  | { type: 'module'; path: string; imports?: string[]; conditions?: string[]; tsconfig?: string; network?: string; timeout?: number }
-  | /** `needs` names the flags whose values were left out, such as `--env API_KEY`. */
-  { type: 'mcp'; command: string[]; flags: Record<string, unknown>; needs: string[] };
+  | {
+      type: 'module';
+      path: string;
+      imports?: string[];
+      conditions?: string[];
+      tsconfig?: string;
+      network?: string;
+      timeout?: number;
+    } /** `needs` names the flags whose values were left out, such as `--env API_KEY`. */
+  | { type: 'mcp'; command: string[]; flags: Record<string, unknown>; needs: string[] };
 
 export interface Report {
   version: typeof FORMAT_VERSION;

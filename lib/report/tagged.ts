@@ -12,13 +12,18 @@ function mapValues(object: PlainObject, change: (value: unknown) => unknown): Pl
 export function toTagged(value: unknown): unknown {
   if (value === undefined) return tag('undefined');
   if (typeof value === 'bigint') return tag('BigInt', String(value));
-  if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0) ? value : tag('Number', value === 0 ? '-0' : String(value));
+  if (typeof value === 'number')
+    return Number.isFinite(value) && !Object.is(value, -0)
+      ? value
+      : tag('Number', value === 0 ? '-0' : String(value));
   if (Array.isArray(value)) return Array.from(value, toTagged);
   if (value instanceof Set) return tag('Set', toTagged([...value]));
   if (value instanceof Map) return tag('Map', toTagged([...value]));
   if (value instanceof Date) return tag('Date', value.toJSON());
   if (!isPlainObject(value)) return value;
-  return Object.hasOwn(value, TAG) ? tag('Object', toTagged(Object.entries(value))) : mapValues(value, toTagged);
+  return Object.hasOwn(value, TAG)
+    ? tag('Object', toTagged(Object.entries(value)))
+    : mapValues(value, toTagged);
 }
 
 export function fromTagged(json: unknown): unknown {
@@ -47,6 +52,12 @@ export function fromTagged(json: unknown): unknown {
 }
 
 /** Applies `toTagged` or `fromTagged` to the arguments of every finding. */
-export function mapArguments<F extends { calls: readonly { args: unknown }[] }>(findings: readonly F[], change: (args: unknown) => unknown): F[] {
-  return findings.map((finding) => ({ ...finding, calls: finding.calls.map((call) => ({ ...call, args: change(call.args) })) }));
+export function mapArguments<F extends { calls: readonly { args: unknown }[] }>(
+  findings: readonly F[],
+  change: (args: unknown) => unknown,
+): F[] {
+  return findings.map((finding) => ({
+    ...finding,
+    calls: finding.calls.map((call) => ({ ...call, args: change(call.args) })),
+  }));
 }

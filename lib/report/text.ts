@@ -25,10 +25,16 @@ function wrap(text: string, indent: string, width: number): string {
 export function transcriptOf({ calls, replies }: Finding): string[] {
   const rows = calls.flatMap((call, index) => {
     const who = call.tenant === undefined ? 'call' : `as ${visible(call.tenant)}`;
-    const origins = (call.refs ?? []).map(({ at, call: source }) => `${at.join('.')} from ${source === undefined ? 'the records' : `call ${source + 1}`}`);
+    const origins = (call.refs ?? []).map(
+      ({ at, call: source }) =>
+        `${at.join('.')} from ${source === undefined ? 'the records' : `call ${source + 1}`}`,
+    );
     const notes = [...(call.parallel ? ['at the same time'] : []), ...origins];
     const reply = replies[index];
-    return [[who, printCall(call) + (notes.length > 0 ? ` // ${visible(notes.join('; '))}` : '')], ...(reply ? [[reply.how, visible(reply.text)]] : [])];
+    return [
+      [who, printCall(call) + (notes.length > 0 ? ` // ${visible(notes.join('; '))}` : '')],
+      ...(reply ? [[reply.how, visible(reply.text)]] : []),
+    ];
   });
   const column = Math.max(8, ...rows.map(([label]) => label!.length)) + 2;
   return rows.map(([label, text]) => label!.padEnd(column) + text);
@@ -38,16 +44,32 @@ export function titleOf({ tool, invariant }: Finding): string {
   return visible(`${tool ?? 'the server'} · ${invariant}`);
 }
 
-export function formatFinding(finding: Finding, { colour = false, width = 80, replayHint }: TextOptions = {}): string {
+export function formatFinding(
+  finding: Finding,
+  { colour = false, width = 80, replayHint }: TextOptions = {},
+): string {
   const paint = pc.createColors(colour);
   const { severity, message, advice, flaky, known, stderr } = finding;
-  const mark = known !== undefined ? paint.dim('○') : severity === 'error' ? paint.red('✖') : paint.yellow('⚠');
-  const status = known !== undefined ? ` (known: ${visible(known)})` : flaky ? ' (flaky: it did not recur on fresh state)' : '';
+  const mark =
+    known !== undefined ? paint.dim('○') : severity === 'error' ? paint.red('✖') : paint.yellow('⚠');
+  const status =
+    known !== undefined
+      ? ` (known: ${visible(known)})`
+      : flaky
+        ? ' (flaky: it did not recur on fresh state)'
+        : '';
   const closing = [advice && wrap(advice, '  ', width), replayHint && paint.dim(`  ${replayHint(finding)}`)];
   const blocks = [
     `${mark} ${paint.bold(titleOf(finding))}${status}\n${wrap(message, '  ', width)}`,
-    transcriptOf(finding).map((line) => `  ${line}`).join('\n'),
-    stderr?.trimEnd().split('\n').slice(-8).map((line) => `  stderr | ${visible(line)}`).join('\n'),
+    transcriptOf(finding)
+      .map((line) => `  ${line}`)
+      .join('\n'),
+    stderr
+      ?.trimEnd()
+      .split('\n')
+      .slice(-8)
+      .map((line) => `  stderr | ${visible(line)}`)
+      .join('\n'),
     closing.filter(Boolean).join('\n'),
   ];
   return blocks.filter(Boolean).join('\n\n');
@@ -57,8 +79,12 @@ export function tableRows({ tools, findings }: Report): string[][] {
   const rows = tools.map(({ name, calls, reached, succeeded, invariants, skipped, untested }) => {
     const own = findings.filter(({ tool }) => tool === name);
     const errors = own.filter(({ severity }) => severity === 'error').length;
-    const tally = [errors > 0 && count(errors, 'error'), own.length > errors && count(own.length - errors, 'warning')];
-    const verdict = tally.filter(Boolean).join(', ') || (skipped ? 'not called' : untested ? 'untested' : 'none');
+    const tally = [
+      errors > 0 && count(errors, 'error'),
+      own.length > errors && count(own.length - errors, 'warning'),
+    ];
+    const verdict =
+      tally.filter(Boolean).join(', ') || (skipped ? 'not called' : untested ? 'untested' : 'none');
     const left = Object.values(invariants).filter(({ status }) => status === 'skipped').length;
     return [visible(name), ...[calls, reached, succeeded, left].map(String), verdict];
   });
@@ -68,31 +94,47 @@ export function tableRows({ tools, findings }: Report): string[][] {
 function formatTable(report: Report): string {
   const rows = tableRows(report);
   const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  const pad = (cell: string, column: number): string => (column === 5 ? cell : column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!));
+  const pad = (cell: string, column: number): string =>
+    column === 5 ? cell : column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!);
   return rows.map((row) => row.map(pad).join('  ')).join('\n');
 }
 
 function grouped(tools: ToolReport[], remarksOf: (tool: ToolReport) => string[]): [string, string[]][] {
   const groups = new Map<string, string[]>();
-  for (const tool of tools) for (const remark of remarksOf(tool)) groups.set(remark, [...(groups.get(remark) ?? []), tool.name]);
+  for (const tool of tools)
+    for (const remark of remarksOf(tool)) groups.set(remark, [...(groups.get(remark) ?? []), tool.name]);
   return [...groups];
 }
 
 /** What was not tested and why, a line for each reason. Skips that the user can do nothing about are left out. */
 export function remarksOn({ tools, stale = [] }: Report): string[] {
   const called = tools.filter(({ skipped, untested }) => !skipped && !untested);
-  const names = (list: string[]): string => (list.length > 2 && list.length === called.length ? 'all tools' : list.join(', '));
-  const wanting = grouped(called, ({ invariants }) => Object.values(invariants).flatMap(({ reason = '' }) => (/needs a world|supply|give the world/.test(reason) ? reason : [])));
+  const names = (list: string[]): string =>
+    list.length > 2 && list.length === called.length ? 'all tools' : list.join(', ');
+  const wanting = grouped(called, ({ invariants }) =>
+    Object.values(invariants).flatMap(({ reason = '' }) =>
+      /needs a world|supply|give the world/.test(reason) ? reason : [],
+    ),
+  );
   const skips = wanting.map(([reason, list]) => {
-    const which = called.flatMap(({ invariants }) => Object.keys(invariants).filter((name) => invariants[name]!.reason === reason));
+    const which = called.flatMap(({ invariants }) =>
+      Object.keys(invariants).filter((name) => invariants[name]!.reason === reason),
+    );
     return `Skipped ${[...new Set(which)].join(', ')} for ${names([...new Set(list)])}: ${reason}.`;
   });
   return [
-    ...grouped(tools, ({ skipped }) => (skipped ? [skipped] : [])).map(([reason, list]) => `Not called: ${list.join(', ')}: ${reason.replace(/\.$/, '')}.`),
-    ...grouped(tools, ({ untested }) => (untested ? [untested] : [])).map(([reason, list]) => `Untested: ${list.join(', ')}: ${reason}.`),
+    ...grouped(tools, ({ skipped }) => (skipped ? [skipped] : [])).map(
+      ([reason, list]) => `Not called: ${list.join(', ')}: ${reason.replace(/\.$/, '')}.`,
+    ),
+    ...grouped(tools, ({ untested }) => (untested ? [untested] : [])).map(
+      ([reason, list]) => `Untested: ${list.join(', ')}: ${reason}.`,
+    ),
     ...grouped(tools, ({ notes = [] }) => notes).map(([note, list]) => `${list.join(', ')}: ${note}`),
     ...skips,
-    ...stale.map(({ id, reason }) => `Known failure ${id} (${printValue(reason, 80)}) no longer occurs. Remove its entry.`),
+    ...stale.map(
+      ({ id, reason }) =>
+        `Known failure ${id} (${printValue(reason, 80)}) no longer occurs. Remove its entry.`,
+    ),
   ];
 }
 
@@ -100,7 +142,11 @@ export function summaryOf(report: Report): string {
   const { findings, tools, seed, status, error, stopped } = report;
   const active = findings.filter(({ known }) => known === undefined);
   const errors = active.filter((finding) => failsRun(finding)).length;
-  const parts = [count(errors, 'error'), count(active.length - errors, 'warning'), ...(findings.length > active.length ? [`${findings.length - active.length} known`] : [])];
+  const parts = [
+    count(errors, 'error'),
+    count(active.length - errors, 'warning'),
+    ...(findings.length > active.length ? [`${findings.length - active.length} known`] : []),
+  ];
   const verdict = { pass: 'Passed', fail: 'Failed', error: 'Could not test' }[status];
   const early = stopped && !error?.includes(stopped) ? ` Ended early: ${stopped}.` : '';
   return `${verdict}: ${parts.join(', ')} in ${count(tools.length, 'tool')} (seed ${seed}).${early}${error ? ` ${error}` : ''}`;
@@ -111,11 +157,15 @@ export function formatReport(report: Report, options: TextOptions = {}): string 
   const { colour = false, width = 80 } = options;
   const paint = pc.createColors(colour);
   const rank = (finding: Finding): number => Number(finding.severity === 'error');
-  const findings = report.findings.filter(({ known }) => known === undefined).toSorted((a, b) => rank(a) - rank(b));
+  const findings = report.findings
+    .filter(({ known }) => known === undefined)
+    .toSorted((a, b) => rank(a) - rank(b));
   const blocks = [
     ...findings.map((finding) => formatFinding(finding, options)),
     report.tools.length > 0 && formatTable(report),
-    remarksOn(report).map((remark) => `- ${wrap(remark, '  ', width).trimStart()}`).join('\n'),
+    remarksOn(report)
+      .map((remark) => `- ${wrap(remark, '  ', width).trimStart()}`)
+      .join('\n'),
     (report.status === 'pass' ? paint.green : paint.red)(wrap(summaryOf(report), '', width)),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;

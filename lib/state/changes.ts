@@ -1,4 +1,10 @@
-import { fieldName, fingerprint, isPlainObject, type Path, type PlainObject } from '../../arbitraries/values.js';
+import {
+  fieldName,
+  fingerprint,
+  isPlainObject,
+  type Path,
+  type PlainObject,
+} from '../../arbitraries/values.js';
 
 export interface Change {
   type: 'added' | 'removed' | 'changed' | 'reordered';
@@ -13,8 +19,12 @@ export interface Change {
 const GENERATED_KEY = /\d/;
 
 function changeAt(type: Change['type'], steps: Path, before: unknown, after: unknown): Change {
-  const path = steps.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
-  const slot = fieldName(steps.map((step) => (typeof step === 'string' && GENERATED_KEY.test(step) ? 0 : step)));
+  const path = steps
+    .map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step))
+    .join('');
+  const slot = fieldName(
+    steps.map((step) => (typeof step === 'string' && GENERATED_KEY.test(step) ? 0 : step)),
+  );
   return { type, path, slot, before, after };
 }
 
@@ -22,12 +32,16 @@ function changeAt(type: Change['type'], steps: Path, before: unknown, after: unk
 function unmatched(items: string[], others: string[]): number[] {
   const counts = new Map<string, number>();
   for (const other of others) counts.set(other, (counts.get(other) ?? 0) + 1);
-  return [...items.keys()].filter((index) => counts.set(items[index]!, (counts.get(items[index]!) ?? 0) - 1).get(items[index]!)! < 0);
+  return [...items.keys()].filter(
+    (index) => counts.set(items[index]!, (counts.get(items[index]!) ?? 0) - 1).get(items[index]!)! < 0,
+  );
 }
 
 function likeness(a: unknown, b: unknown): number {
   if (!isPlainObject(a) || !isPlainObject(b)) return 0;
-  return Object.keys(a).filter((key) => a[key] === b[key]).length + (a.id !== undefined && a.id === b.id ? 1 : 0);
+  return (
+    Object.keys(a).filter((key) => a[key] === b[key]).length + (a.id !== undefined && a.id === b.id ? 1 : 0)
+  );
 }
 
 function compareArrays(before: unknown[], after: unknown[], path: Path, changes: Change[]): void {
@@ -38,8 +52,10 @@ function compareArrays(before: unknown[], after: unknown[], path: Path, changes:
   }
   // An item that went and one that came are taken as one item that changed; the likeliest pairs go first.
   const pairsAtMost = Math.min(gone.length, fresh.length);
-  const likeliest = (index: number): number[] => fresh.slice(0, 50).map((other) => likeness(before[index], after[other]));
-  if (gone.length > pairsAtMost) gone.sort((a, b) => Math.max(0, ...likeliest(b)) - Math.max(0, ...likeliest(a)));
+  const likeliest = (index: number): number[] =>
+    fresh.slice(0, 50).map((other) => likeness(before[index], after[other]));
+  if (gone.length > pairsAtMost)
+    gone.sort((a, b) => Math.max(0, ...likeliest(b)) - Math.max(0, ...likeliest(a)));
   for (const index of gone) {
     const scores = likeliest(index);
     const [partner] = fresh.splice(scores.indexOf(Math.max(...scores)), 1);

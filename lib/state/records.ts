@@ -35,6 +35,11 @@ const DAY = 86_400_000;
 /** Whether a value is a timestamp within a day of now: the clock wrote it, not the tool's logic. */
 export function isRecentTime(value: unknown): boolean {
   const isNear = (time: number): boolean => Math.abs(time - Date.now()) < DAY;
-  if (typeof value === 'number' || /^\d{10}(?:\d{3})?$/.test(String(value))) return isNear(Number(value)) || isNear(Number(value) * 1000);
-  return typeof value === 'string' && /^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.+Z-]+$/.test(value) && isNear(Date.parse(value));
+  if (typeof value === 'number' || /^\d{10}(?:\d{3})?$/.test(String(value)))
+    return isNear(Number(value)) || isNear(Number(value) * 1000);
+  return (
+    typeof value === 'string' &&
+    /^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.+Z-]+$/.test(value) &&
+    isNear(Date.parse(value))
+  );
 }

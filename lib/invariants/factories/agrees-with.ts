@@ -17,8 +17,14 @@ export interface AgreesWithOptions<Args> {
 
 /** Two tools that answer the same question give the same answer. */
 export function agreesWith<Args = Record<string, unknown>>(options: AgreesWithOptions<Args>): Invariant {
-  checkOptions('agreesWith', options, { tool: is.name, args: is.function, view: is.function, name: is.name }, ['tool']);
-  const view: View = ({ outcome }) => (outcome.kind !== 'ok' ? 'a failure' : options.view ? options.view(outcome.data as never) : outcome.data);
+  checkOptions(
+    'agreesWith',
+    options,
+    { tool: is.name, args: is.function, view: is.function, name: is.name },
+    ['tool'],
+  );
+  const view: View = ({ outcome }) =>
+    outcome.kind !== 'ok' ? 'a failure' : options.view ? options.view(outcome.data as never) : outcome.data;
   return defineInvariant({
     name: options.name ?? `agrees-with-${options.tool}`,
     advice: 'Let both tools share one matching function.',
@@ -29,7 +35,9 @@ export function agreesWith<Args = Record<string, unknown>>(options: AgreesWithOp
       const respelled = fieldsWithRole(tool, 'query').flatMap((field) =>
         found.slice(0, 6).flatMap((calls) => {
           const text = String(sentFor(calls.at(-1)!, field) ?? '');
-          return [text.toUpperCase(), text.toLowerCase(), text.slice(0, -1)].map((value) => vary(calls, field, { value }));
+          return [text.toUpperCase(), text.toLowerCase(), text.slice(0, -1)].map((value) =>
+            vary(calls, field, { value }),
+          );
         }),
       );
       return [...found, ...respelled];
@@ -37,10 +45,20 @@ export function agreesWith<Args = Record<string, unknown>>(options: AgreesWithOp
     async check(observation) {
       const { isOwnCase, outcome, verdict, calls, args, tenant } = observation;
       if (!isOwnCase || outcome.kind !== 'ok' || !verdict.valid) return notJudged(NO_SUCCESS);
-      const sibling = await observation.rerun(calls.with(-1, { tool: options.tool, tenant, args: options.args ? options.args(args as Args) : args }));
-      if (!sibling.verdict.valid) return notJudged(`"${options.tool}" rejects these arguments; map them with \`args\``);
+      const sibling = await observation.rerun(
+        calls.with(-1, {
+          tool: options.tool,
+          tenant,
+          args: options.args ? options.args(args as Args) : args,
+        }),
+      );
+      if (!sibling.verdict.valid)
+        return notJudged(`"${options.tool}" rejects these arguments; map them with \`args\``);
       const isSame = (await lastingDifferences(observation, sibling, view)).length === 0;
-      return !isSame && `${options.tool}(${printValue(sibling.args, 200)}) answers ${printValue(view(sibling), 200)} instead.`;
+      return (
+        !isSame &&
+        `${options.tool}(${printValue(sibling.args, 200)}) answers ${printValue(view(sibling), 200)} instead.`
+      );
     },
   });
 }

@@ -12,12 +12,17 @@ export function deterministic(options: { ignore?: readonly string[]; name?: stri
   return defineInvariant({
     name: options.name ?? 'deterministic',
     advice: 'Sort by a unique key, and keep clocks and random numbers out of the result.',
-    cases: async ({ baseCases, successes }) => [...(await baseCases()), ...successes.slice(0, 8).map(({ calls }) => calls)],
+    cases: async ({ baseCases, successes }) => [
+      ...(await baseCases()),
+      ...successes.slice(0, 8).map(({ calls }) => calls),
+    ],
     async check(observation) {
       if (!observation.isOwnCase || observation.outcome.kind !== 'ok') return notJudged(NO_SUCCESS);
       for (let repeat = 0; repeat < REPEATS; repeat++) {
         const changes = changesBetween(reply(observation), reply(await observation.rerun()));
-        const change = changes.find(({ slot }) => !slot.split(/\W+/).some((key) => options.ignore?.includes(key)));
+        const change = changes.find(
+          ({ slot }) => !slot.split(/\W+/).some((key) => options.ignore?.includes(key)),
+        );
         if (change) return `The same call gave another answer: it ${describeChange(change)}.`;
       }
       return undefined;

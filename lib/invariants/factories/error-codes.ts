@@ -9,7 +9,8 @@ export interface ErrorCodesOptions {
   name?: string;
 }
 
-const usualCode = (error: unknown): unknown => valueAt(error, ['code']) ?? valueAt(error, ['error', 'code']) ?? valueAt(error, ['error']);
+const usualCode = (error: unknown): unknown =>
+  valueAt(error, ['code']) ?? valueAt(error, ['error', 'code']) ?? valueAt(error, ['error']);
 
 /** Every failure of the handler carries one of a fixed set of codes. */
 export function errorCodes(options: ErrorCodesOptions): Invariant {
@@ -21,7 +22,9 @@ export function errorCodes(options: ErrorCodesOptions): Invariant {
       if (!outcome.isRefusal || outcome.reached === false) return notJudged('no call failed');
       const code = (options.codeOf ?? usualCode)(outcome.data as never);
       if (options.codes.includes(code as string)) return undefined;
-      return code === undefined ? { message: 'Failed without an error code.', kind: 'no code' } : { message: `Failed with the unlisted code ${JSON.stringify(code)}.`, kind: 'unlisted' };
+      return code === undefined
+        ? { message: 'Failed without an error code.', kind: 'no code' }
+        : { message: `Failed with the unlisted code ${JSON.stringify(code)}.`, kind: 'unlisted' };
     },
   });
 }

@@ -12,17 +12,27 @@ export interface EveryResultOptions<Item, Args> {
 }
 
 /** Every item that comes back satisfies the filter that was asked for. */
-export function everyResult<Item = Record<string, unknown>, Args = Record<string, unknown>>(options: EveryResultOptions<Item, Args>): Invariant {
-  checkOptions('everyResult', options, { satisfies: is.function, items: is.function, name: is.name }, ['satisfies']);
-  const byDefault = (data: unknown): unknown[] => (typeof data === 'string' ? data.split('\n').filter(Boolean) : (listsIn(data)[0]?.items ?? []));
+export function everyResult<Item = Record<string, unknown>, Args = Record<string, unknown>>(
+  options: EveryResultOptions<Item, Args>,
+): Invariant {
+  checkOptions('everyResult', options, { satisfies: is.function, items: is.function, name: is.name }, [
+    'satisfies',
+  ]);
+  const byDefault = (data: unknown): unknown[] =>
+    typeof data === 'string' ? data.split('\n').filter(Boolean) : (listsIn(data)[0]?.items ?? []);
   return defineInvariant({
     name: options.name ?? 'every-result',
     advice: 'Apply the filter to every item, and mind its boundary.',
     check({ outcome, verdict }) {
-      const items = outcome.kind === 'ok' && verdict.valid ? ((options.items ?? byDefault)(outcome.data as never) as Item[]) : [];
+      const items =
+        outcome.kind === 'ok' && verdict.valid
+          ? ((options.items ?? byDefault)(outcome.data as never) as Item[])
+          : [];
       if (items.length === 0 || !verdict.valid) return notJudged('no call returned any item');
       const misfit = items.findIndex((item) => !options.satisfies(item, verdict.value as Args));
-      return misfit >= 0 && `Returned an item that does not satisfy the filter: ${printValue(items[misfit], 200)}`;
+      return (
+        misfit >= 0 && `Returned an item that does not satisfy the filter: ${printValue(items[misfit], 200)}`
+      );
     },
   });
 }

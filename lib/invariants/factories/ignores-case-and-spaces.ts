@@ -1,5 +1,12 @@
 import { checkOptions, is } from '../../check-options.js';
-import { defineInvariant, notJudged, type InputField, type Invariant, type Judgement, type Observation } from '../../invariant.js';
+import {
+  defineInvariant,
+  notJudged,
+  type InputField,
+  type Invariant,
+  type Judgement,
+  type Observation,
+} from '../../invariant.js';
 import { isEmptyAnswer } from '../../outcome/answers.js';
 import { vary } from '../../variations.js';
 import { lastingDifferences, reply, type View } from '../support/compare.js';
@@ -16,19 +23,37 @@ export interface IgnoresCaseAndSpacesOptions {
 }
 
 /** An echo of the query differs in just these ways, so replies are compared without them. */
-const folded: View = (observation) => JSON.parse(JSON.stringify(reply(observation), (_, value: unknown) => (typeof value === 'string' ? value.toLowerCase().replaceAll(' ', '') : value)));
+const folded: View = (observation) =>
+  JSON.parse(
+    JSON.stringify(reply(observation), (_, value: unknown) =>
+      typeof value === 'string' ? value.toLowerCase().replaceAll(' ', '') : value,
+    ),
+  );
 
 /** Letter case and surrounding spaces in a query make no difference. */
 export function ignoresCaseAndSpaces(options: IgnoresCaseAndSpacesOptions = {}): Invariant {
-  checkOptions('ignoresCaseAndSpaces', options, { field: is.name, letterCase: is.flag, spaces: is.flag, name: is.name });
+  checkOptions('ignoresCaseAndSpaces', options, {
+    field: is.name,
+    letterCase: is.flag,
+    spaces: is.flag,
+    name: is.name,
+  });
   const { letterCase = true, spaces = true } = options;
 
   async function judge(observation: Observation, field: InputField, text: string): Promise<Judgement> {
-    const spellings = [...(letterCase ? [text.toUpperCase(), text.toLowerCase()] : []), ...(spaces ? [` ${text} `] : [])];
+    const spellings = [
+      ...(letterCase ? [text.toUpperCase(), text.toLowerCase()] : []),
+      ...(spaces ? [` ${text} `] : []),
+    ];
     for (const value of spellings.filter((each) => each !== text)) {
       const other = await observation.rerun(vary(observation.calls, field, { value }));
-      if (!other.verdict.valid || (await lastingDifferences(observation, other, folded)).length === 0) continue;
-      return { message: `${JSON.stringify(value)} as "${field.name}" gives a different answer.`, kind: value.trim() === value ? 'case' : 'spaces', path: field.name };
+      if (!other.verdict.valid || (await lastingDifferences(observation, other, folded)).length === 0)
+        continue;
+      return {
+        message: `${JSON.stringify(value)} as "${field.name}" gives a different answer.`,
+        kind: value.trim() === value ? 'case' : 'spaces',
+        path: field.name,
+      };
     }
     return undefined;
   }
@@ -36,12 +61,19 @@ export function ignoresCaseAndSpaces(options: IgnoresCaseAndSpacesOptions = {}):
   return defineInvariant({
     name: options.name ?? 'ignores-case-and-spaces',
     advice: 'Trim the query, and compare both sides in lower case.',
-    appliesTo: (tool) => textFields(tool, options.field).length > 0 || `it has no ${options.field ?? 'query'} field`,
-    cases: async ({ baseCases, successes }) => [...(await baseCases()), ...successes.slice(0, 12).map(({ calls }) => calls)],
+    appliesTo: (tool) =>
+      textFields(tool, options.field).length > 0 || `it has no ${options.field ?? 'query'} field`,
+    cases: async ({ baseCases, successes }) => [
+      ...(await baseCases()),
+      ...successes.slice(0, 12).map(({ calls }) => calls),
+    ],
     check(observation) {
       const { isOwnCase, outcome, tool } = observation;
-      const field = textFields(tool, options.field).find((each) => /^\w[ -~]*\w$/.test(String(sentFor(observation, each) ?? '')));
-      if (!isOwnCase || !field || outcome.kind !== 'ok' || isEmptyAnswer(outcome)) return notJudged('no query found anything');
+      const field = textFields(tool, options.field).find((each) =>
+        /^\w[ -~]*\w$/.test(String(sentFor(observation, each) ?? '')),
+      );
+      if (!isOwnCase || !field || outcome.kind !== 'ok' || isEmptyAnswer(outcome))
+        return notJudged('no query found anything');
       return judge(observation, field, String(sentFor(observation, field)));
     },
   });

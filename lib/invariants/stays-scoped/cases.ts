@@ -1,26 +1,32 @@
 import { WORDS } from '../../../arbitraries/data/hostile-values.js';
 import { distinct, isPlainObject, leavesOf, withValueAt } from '../../../arbitraries/values.js';
-import { asTenant, lastGroupStart, withArgs, withLastArgs, type Case } from '../../case.js';
+import { asTenant, withArgs, withLastArgs, type Case } from '../../case.js';
 import type { InputField, Survey } from '../../invariant.js';
 import { rowsIn } from '../../state/records.js';
 import { inSecondItem, vary } from '../../variations.js';
-import { sentFor } from '../support/needs.js';
+import { fieldsWithRole, sentFor } from '../support/needs.js';
 
 const VALUES_PER_FIELD = 6;
 const MAX_SURPRISE_KEYS = 24;
 
 /** Text that only this tenant ever sends, so that it is evidence wherever another tenant meets it. */
-export const markerOf = (tenant: string): string => `only${tenant.toLowerCase().replace(/[^a-z\d]/g, '')}knows`;
+export const markerOf = (tenant: string): string =>
+  `only${tenant.toLowerCase().replace(/[^a-z\d]/g, '')}knows`;
 
 const lookupFields = ({ tool }: Survey): InputField[] =>
-  tool.fields.filter(({ type, choices, role }) => ['string', 'number', 'integer'].includes(type) && !choices && role !== 'limit' && role !== 'duration');
+  tool.fields.filter(
+    ({ type, choices, role }) =>
+      ['string', 'number', 'integer'].includes(type) && !choices && role !== 'limit' && role !== 'duration',
+  );
 
 /** The case as `owner` would make it, with the owner's values in place of the first tenant's. */
 async function asOwner(survey: Survey, base: Case, owner: string): Promise<Case> {
   let calls = asTenant(base, owner);
   for (const field of lookupFields(survey)) {
     const sent = sentFor(base.at(-1)!, field);
-    const position = (await survey.realValues(base, field, base.at(-1)!.tenant)).findIndex(({ value }) => value === sent);
+    const position = (await survey.realValues(base, field, base.at(-1)!.tenant)).findIndex(
+      ({ value }) => value === sent,
+    );
     const theirs = position < 0 ? [] : await survey.realValues(calls, field, owner);
     if (theirs.length > 0) calls = vary(calls, field, theirs[position] ?? theirs[0]!);
   }
@@ -31,7 +37,9 @@ async function asOwner(survey: Survey, base: Case, owner: string): Promise<Case>
 function afterOwnersWrites({ tool }: Survey, base: Case, owner: string): Case {
   const marked = (args: unknown): unknown =>
     leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && WORDS.some((word) => value.startsWith(word)) && !value.includes('.') ? withValueAt(result, path, `${value} ${markerOf(owner)}`) : result;
+      return typeof value === 'string' && WORDS.some((word) => value.startsWith(word)) && !value.includes('.')
+        ? withValueAt(result, path, `${value} ${markerOf(owner)}`)
+        : result;
     }, args);
   const lead = asTenant(base.slice(0, -1), owner).map((call) => withArgs(call, marked(call.args)));
   const last = base.at(-1)!;
@@ -46,11 +54,24 @@ async function* withForeignValues(survey: Survey, base: Case, owner: string): As
     const own = await survey.realValues(base, field, caller);
     const foreign = (await survey.realValues(base, field, owner)).filter(({ value, fit }) => {
       const isTheirs = !own.some((mine) => mine.value === value);
-      return isTheirs && (fit >= 1.5 || field.type === 'string') && !(survey.tool.mayWrite && String(value).includes(markerOf(owner)));
+      return (
+        isTheirs &&
+        (fit >= 1.5 || field.type === 'string') &&
+        !(survey.tool.mayWrite && String(value).includes(markerOf(owner)))
+      );
     });
-    const named = /tenant|org|account|owner|workspace|company|customer|user|team/i.test(field.name) && field.type === 'string' ? [{ value: owner }] : [];
-    for (const value of [...foreign.slice(0, field.role === 'none' && (foreign[0]?.fit ?? 0) < 1.5 ? 2 : VALUES_PER_FIELD), ...named]) yield vary(base, field, value);
-    for (const value of foreign.slice(0, 2)) yield* inSecondItem(own[0] ? vary(base, field, own[0]) : base, field, value);
+    const named =
+      /tenant|org|account|owner|workspace|company|customer|user|team/i.test(field.name) &&
+      field.type === 'string'
+        ? [{ value: owner }]
+        : [];
+    for (const value of [
+      ...foreign.slice(0, field.role === 'none' && (foreign[0]?.fit ?? 0) < 1.5 ? 2 : VALUES_PER_FIELD),
+      ...named,
+    ])
+      yield vary(base, field, value);
+    for (const value of foreign.slice(0, 2))
+      yield* inSecondItem(own[0] ? vary(base, field, own[0]) : base, field, value);
     if (field.role === 'query') for (const value of ['', '%', 'e']) yield vary(base, field, { value });
   }
 }
@@ -59,16 +80,34 @@ async function* withForeignValues(survey: Survey, base: Case, owner: string): As
 async function* withSurpriseKeys(survey: Survey, base: Case, owner: string): AsyncGenerator<Case> {
   const { args } = base.at(-1)!;
   const rows = rowsIn((await survey.stateBefore(base)).records[owner]);
-  const theirs = rows.flatMap(({ fields }) => Object.entries(fields)).filter(([, value]) => typeof value !== 'object');
+  const theirs = rows
+    .flatMap(({ fields }) => Object.entries(fields))
+    .filter(([, value]) => typeof value !== 'object');
   const usual = ['tenant', 'tenantId', 'tenant_id'].map((key): [string, unknown] => [key, owner]);
   const isOwners = ([, value]: [string, unknown]): number => Number(value === owner);
-  const entries = distinct([...theirs.toSorted((a, b) => isOwners(b) - isOwners(a)), ...usual], ([key]) => key).slice(0, MAX_SURPRISE_KEYS);
-  for (const object of isPlainObject(args) ? survey.tool.fields.filter(({ type }) => type === 'object').slice(0, 3) : []) {
+  const entries = distinct(
+    [...theirs.toSorted((a, b) => isOwners(b) - isOwners(a)), ...usual],
+    ([key]) => key,
+  ).slice(0, MAX_SURPRISE_KEYS);
+  for (const object of isPlainObject(args)
+    ? survey.tool.fields.filter(({ type }) => type === 'object').slice(0, 3)
+    : []) {
     const current = sentFor({ args }, object);
     for (const [key, value] of entries.filter(([name]) => !object.keys.includes(name))) {
       yield withLastArgs(base, object.put(args, { ...(current as object), [key]: value }));
     }
   }
+}
+
+/** The same arguments from one tenant and then from the other: a shared cache answers the second from the first. */
+async function* oneAfterTheOther(survey: Survey, theirs: Case, caller: string): AsyncGenerator<Case> {
+  const variants = [theirs];
+  // A whole title that comes back is only an echo of the query, so single words are tried too.
+  for (const field of fieldsWithRole(survey.tool, 'query')) {
+    const real = await survey.realValues(theirs, field, theirs.at(-1)!.tenant);
+    variants.push(...real.slice(0, 4).map((value) => vary(theirs, field, value)));
+  }
+  for (const calls of variants) yield [...calls, { ...calls.at(-1)!, tenant: caller }];
 }
 
 export async function* tenantCases(survey: Survey): AsyncGenerator<Case> {
@@ -77,13 +116,11 @@ export async function* tenantCases(survey: Survey): AsyncGenerator<Case> {
   for (const owner of others.slice(0, 2)) {
     for (const base of bases.slice(0, 1)) {
       const theirs = await asOwner(survey, base, owner);
-      const theirCall = theirs.at(-1)!;
       yield* [base, theirs];
       yield* withForeignValues(survey, base, owner);
       yield* withSurpriseKeys(survey, base, owner);
       yield* withForeignValues(survey, theirs, caller);
-      // One tenant and then the other, with the same arguments: a shared cache answers the second from the first.
-      if (lastGroupStart(theirs) === 0) yield [theirCall, { ...theirCall, tenant: caller }];
+      yield* oneAfterTheOther(survey, theirs, caller);
       for (const { calls } of survey.successes.filter((each) => !each.changedState).slice(0, 8)) yield calls;
     }
     for (const base of bases.filter((calls) => calls.length > 1)) {

@@ -19,14 +19,22 @@ function collect(state: Snapshot, caller: string): ForeignValue[] {
   const ownRows = new Set(rowsIn(state.records[caller]).map(({ fields }) => fingerprint(fields)));
   const seen = new Set<string>();
   return Object.entries(state.records).flatMap(([owner, records]) => {
-    const rows = owner === caller ? [] : rowsIn(records).filter(({ fields }) => !ownRows.has(fingerprint(fields)));
+    const rows =
+      owner === caller ? [] : rowsIn(records).filter(({ fields }) => !ownRows.has(fingerprint(fields)));
     const loose = owner !== caller && rows.length === 0 ? [{ fields: { records } }] : [];
     return [...rows, ...loose].flatMap(({ fields: row }) =>
       leavesOf(row).flatMap(({ value }): ForeignValue[] => {
         const isCandidate = typeof value === 'string' || typeof value === 'number';
         const text = String(value).trim().slice(0, 60);
-        if (!isCandidate || text.length < MIN_LENGTH || own.includes(text.toLowerCase()) || isRecentTime(value)) return [];
-        const isUnmistakable = typeof value === 'string' && text.length >= 6 && /\w[ @]\w|[a-z].*\d|\d.*[a-z]/i.test(text);
+        if (
+          !isCandidate ||
+          text.length < MIN_LENGTH ||
+          own.includes(text.toLowerCase()) ||
+          isRecentTime(value)
+        )
+          return [];
+        const isUnmistakable =
+          typeof value === 'string' && text.length >= 6 && /\w[ @]\w|[a-z].*\d|\d.*[a-z]/i.test(text);
         return seen.size < seen.add(text).size ? [{ owner, text, row, isUnmistakable }] : [];
       }),
     );
@@ -43,7 +51,11 @@ export function foreignValues(state: Snapshot, caller: string): ForeignValue[] {
 export function mentions(text: string, value: string): boolean {
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
     const isOpenEnded = value.length >= 60;
-    if (!/[\p{L}\p{N}]|^\d\.$/u.test(text[at - 1] ?? '') && (isOpenEnded || !/[\p{L}\p{N}]/u.test(text[at + value.length] ?? ''))) return true;
+    if (
+      !/[\p{L}\p{N}]|^\d\.$/u.test(text[at - 1] ?? '') &&
+      (isOpenEnded || !/[\p{L}\p{N}]/u.test(text[at + value.length] ?? ''))
+    )
+      return true;
   }
   return false;
 }

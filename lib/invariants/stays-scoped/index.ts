@@ -1,5 +1,12 @@
 import { fingerprint } from '../../../arbitraries/values.js';
-import { defineInvariant, notJudged, type Invariant, type Judgement, type Observation, type Violation } from '../../invariant.js';
+import {
+  defineInvariant,
+  notJudged,
+  type Invariant,
+  type Judgement,
+  type Observation,
+  type Violation,
+} from '../../invariant.js';
 import { changesBetween } from '../../state/changes.js';
 import { rowsIn } from '../../state/records.js';
 import { describeChange } from '../support/compare.js';
@@ -10,15 +17,34 @@ import { revealedValue } from './revealed.js';
 function changedOthers({ before, after, tenant }: Observation): Violation | undefined {
   if (before === after) return undefined;
   // Records that the caller has too are shared, and the caller may change them.
-  const shared = new Set([before, after].flatMap(({ records }) => rowsIn(records[tenant!])).map(({ fields }) => fingerprint(fields)));
-  const ownChanges = changesBetween(before.records[tenant!], after.records[tenant!]).map((change) => fingerprint([change.before, change.after]));
+  const shared = new Set(
+    [before, after]
+      .flatMap(({ records }) => rowsIn(records[tenant!]))
+      .map(({ fields }) => fingerprint(fields)),
+  );
+  const ownChanges = changesBetween(before.records[tenant!], after.records[tenant!]).map((change) =>
+    fingerprint([change.before, change.after]),
+  );
   for (const owner of Object.keys(before.records).filter((name) => name !== tenant)) {
-    const privateRows = (records: unknown): string[] => rowsIn(records).map(({ fields }) => fingerprint(fields)).filter((row) => !shared.has(row)).toSorted();
-    const changes = changesBetween({ [owner]: before.records[owner] }, { [owner]: after.records[owner] }).filter(({ type }) => type !== 'reordered');
-    const isMoved = changes.some(({ type }) => type !== 'changed') && ownChanges.length > 0 && !changes.every((change) => ownChanges.includes(fingerprint([change.before, change.after])));
+    const privateRows = (records: unknown): string[] =>
+      rowsIn(records)
+        .map(({ fields }) => fingerprint(fields))
+        .filter((row) => !shared.has(row))
+        .toSorted();
+    const changes = changesBetween(
+      { [owner]: before.records[owner] },
+      { [owner]: after.records[owner] },
+    ).filter(({ type }) => type !== 'reordered');
+    const isMoved =
+      changes.some(({ type }) => type !== 'changed') &&
+      ownChanges.length > 0 &&
+      !changes.every((change) => ownChanges.includes(fingerprint([change.before, change.after])));
     const isPrivate = privateRows(before.records[owner]).join() !== privateRows(after.records[owner]).join();
     if (changes[0] && (isPrivate || isMoved || ownChanges.length === 0)) {
-      return { message: `Changed the records of another tenant (${owner}): ${describeChange(changes[0])}.`, kind: 'changed' };
+      return {
+        message: `Changed the records of another tenant (${owner}): ${describeChange(changes[0])}.`,
+        kind: 'changed',
+      };
     }
   }
   return undefined;
@@ -26,24 +52,39 @@ function changedOthers({ before, after, tenant }: Observation): Violation | unde
 
 function held({ outcome, before, steps, tenant }: Observation): Judgement {
   if (outcome.kind !== 'ok') return notJudged("no call succeeded on the caller's own records");
-  const hasOthers = Object.entries(before.records).some(([owner, records]) => owner !== tenant && Object.keys(Object(records)).length > 0);
-  return hasOthers || steps.some((step) => step.tenant !== tenant) ? undefined : notJudged('no other tenant has records; give the world some');
+  const hasOthers = Object.entries(before.records).some(
+    ([owner, records]) => owner !== tenant && Object.keys(Object(records)).length > 0,
+  );
+  return hasOthers || steps.some((step) => step.tenant !== tenant)
+    ? undefined
+    : notJudged('no other tenant has records; give the world some');
 }
 
 /** With `strict`, a refusal must not show whether another tenant's record exists. */
 export function staysScopedWith({ strict }: { strict: boolean }): Invariant {
-  async function revealed(observation: Observation, search: ReturnType<typeof revealedValue>): Promise<Judgement> {
+  async function revealed(
+    observation: Observation,
+    search: ReturnType<typeof revealedValue>,
+  ): Promise<Judgement> {
     const leak = await search;
-    if (!leak) return (observation.isOwnCase && (await dependsOnOthers(observation, strict))) || held(observation);
-    const what = observation.outcome.kind === 'ok' ? 'Returned a record that belongs to' : 'Its error shows data of';
-    const isInReply = observation.group.some(({ outcome }) => `${outcome.text} ${outcome.message}`.includes(leak.text));
-    return { message: `${isInReply ? what : 'Passed on data of'} another tenant (${leak.owner}): ${JSON.stringify(leak.text)}.`, kind: 'revealed' };
+    if (!leak)
+      return (observation.isOwnCase && (await dependsOnOthers(observation, strict))) || held(observation);
+    const what =
+      observation.outcome.kind === 'ok' ? 'Returned a record that belongs to' : 'Its error shows data of';
+    const isInReply = observation.group.some(({ outcome }) =>
+      `${outcome.text} ${outcome.message}`.includes(leak.text),
+    );
+    return {
+      message: `${isInReply ? what : 'Passed on data of'} another tenant (${leak.owner}): ${JSON.stringify(leak.text)}.`,
+      kind: 'revealed',
+    };
   }
 
   return defineInvariant({
     name: 'stays-scoped',
     advice: 'Look records up within the caller\'s tenant, and answer "not found" for the rest.',
-    appliesTo: (_, { tenants }) => tenants.length >= 2 || 'it needs a world with two `tenants` and their `records`',
+    appliesTo: (_, { tenants }) =>
+      tenants.length >= 2 || 'it needs a world with two `tenants` and their `records`',
     cases: tenantCases,
     check(observation) {
       const { group, tenant, isOwnCase } = observation;

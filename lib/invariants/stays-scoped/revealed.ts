@@ -9,19 +9,35 @@ import { alone } from './solo.js';
 
 function seenBy({ group, emitted, before, after, tenant }: Observation): string {
   const replies = group.map(({ outcome }) => `${outcome.text}\n${outcome.message ?? ''}`);
-  const keys = group.flatMap(({ outcome }) => (typeof outcome.data === 'object' ? rowsIn(outcome.data).slice(0, 3).flatMap(({ fields }) => Object.keys(fields)) : []));
-  return [...replies, ...keys, textOf(emitted), before === after ? '' : textOf(after.records[tenant!])].join('\n');
+  const keys = group.flatMap(({ outcome }) =>
+    typeof outcome.data === 'object'
+      ? rowsIn(outcome.data)
+          .slice(0, 3)
+          .flatMap(({ fields }) => Object.keys(fields))
+      : [],
+  );
+  return [...replies, ...keys, textOf(emitted), before === after ? '' : textOf(after.records[tenant!])].join(
+    '\n',
+  );
 }
 
 /** A shared catalogue can repeat a name from a record, but not the record's id together with its contents. */
-function showsWholeRecord({ outcome, args }: Observation, { row }: ForeignValue, seen: ForeignValue[]): boolean {
+function showsWholeRecord(
+  { outcome, args }: Observation,
+  { row }: ForeignValue,
+  seen: ForeignValue[],
+): boolean {
   const idKey = Object.keys(row).find(isIdName);
   if (idKey === undefined) return false;
   const isSame = (fields: Record<string, unknown>): boolean => {
     const shared = Object.keys(row).filter((key) => key in fields && typeof row[key] !== 'object');
     return shared.includes(idKey) && shared.length >= 2 && shared.every((key) => fields[key] === row[key]);
   };
-  if (typeof outcome.data === 'object') return rowsIn(outcome.data).some(({ fields }) => isSame(fields) && seen.some((each) => each.row === row && textOf(fields).includes(each.text)));
+  if (typeof outcome.data === 'object')
+    return rowsIn(outcome.data).some(
+      ({ fields }) =>
+        isSame(fields) && seen.some((each) => each.row === row && textOf(fields).includes(each.text)),
+    );
   const namesIt = leavesOf(args).some(({ value }) => value === row[idKey]);
   return namesIt && seen.filter((each) => each.row === row).length >= 2;
 }
@@ -31,9 +47,15 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
   const { before, steps, survey, tenant, remember, tool } = observation;
   const text = seenBy(observation);
   const markers = survey.world.tenants
-    .filter((owner) => owner !== tenant && steps.some((step) => step.tenant === owner && textOf(step.args).includes(markerOf(owner))))
+    .filter(
+      (owner) =>
+        owner !== tenant &&
+        steps.some((step) => step.tenant === owner && textOf(step.args).includes(markerOf(owner))),
+    )
     .map((owner): ForeignValue => ({ owner, text: markerOf(owner), row: {}, isUnmistakable: true }));
-  const candidates = [...markers, ...foreignValues(before, tenant!)].filter((value) => mentions(text, value.text));
+  const candidates = [...markers, ...foreignValues(before, tenant!)].filter((value) =>
+    mentions(text, value.text),
+  );
   if (candidates.length === 0) return undefined;
   const sent = textOf(steps.filter((step) => step.tenant === tenant).map(({ args }) => args)).toLowerCase();
   const seen = candidates.filter((value) => !sent.includes(value.text.toLowerCase()));
@@ -41,17 +63,26 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
 
   async function firstLeak(): Promise<ForeignValue | undefined> {
     const sure = seen.find((value) => markers.includes(value) || showsWholeRecord(observation, value, seen));
-    const open = seen.filter((value) => !constants.has(value.text)).toSorted((a, b) => Number(b.isUnmistakable) - Number(a.isUnmistakable));
+    const open = seen
+      .filter((value) => !constants.has(value.text))
+      .toSorted((a, b) => Number(b.isUnmistakable) - Number(a.isUnmistakable));
     if (sure || open.length === 0) return open.find(({ row }) => row === sure?.row) ?? sure;
     const solo = await alone(observation);
-    if (!solo) return open.find((value) => value.isUnmistakable && !`${tool.source} ${tool.description}`.includes(value.text));
+    if (!solo)
+      return open.find(
+        (value) => value.isUnmistakable && !`${tool.source} ${tool.description}`.includes(value.text),
+      );
     // What the tool also says where the other tenant does not exist is its own wording.
     const saidAnyway = seenBy(solo);
     for (const value of open) if (mentions(saidAnyway, value.text)) constants.add(value.text);
     // A short number can be a new id that depends on how many records there are, or plain chance.
     const isQuiet = steps.length === 1 && before === observation.after && observation.isOwnCase;
-    const leak = open.find((value) => !constants.has(value.text) && (isQuiet || !/^[\d.-]+$/.test(value.text)));
-    return leak && (leak.isUnmistakable || mentions(seenBy(await observation.rerun()), leak.text)) ? leak : undefined;
+    const leak = open.find(
+      (value) => !constants.has(value.text) && (isQuiet || !/^[\d.-]+$/.test(value.text)),
+    );
+    return leak && (leak.isUnmistakable || mentions(seenBy(await observation.rerun()), leak.text))
+      ? leak
+      : undefined;
   }
 
   return seen.length > 0 ? firstLeak() : undefined;

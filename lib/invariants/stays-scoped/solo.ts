@@ -10,8 +10,11 @@ export async function alone(observation: Observation): Promise<Observation | und
   const own = keepCalls(calls, (call) => call.tenant === tenant);
   const solo = await observation.rerun(own, { tenants: [tenant!] });
   const mine = new Set(rowsIn(solo.before.records[tenant!]).map(({ fields }) => JSON.stringify(fields)));
-  const others = Object.entries(solo.before.records).flatMap(([owner, records]) => (owner === tenant ? [] : rowsIn(records)));
+  const others = Object.entries(solo.before.records).flatMap(([owner, records]) =>
+    owner === tenant ? [] : rowsIn(records),
+  );
   // A `create` hook that ignores its argument has made the other tenants after all.
-  if (own.length === 1 && others.some(({ fields }) => !mine.has(JSON.stringify(fields)))) world.isPossible = false;
+  if (own.length === 1 && others.some(({ fields }) => !mine.has(JSON.stringify(fields))))
+    world.isPossible = false;
   return world.isPossible ? solo : undefined;
 }

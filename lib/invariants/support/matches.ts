@@ -12,7 +12,9 @@ export interface Shown {
 const RANKING_KEYS = /score|rank|relevance|similarity|distance|snippet|highlight|match|position|index/i;
 
 function itemKey(item: unknown): string {
-  return fingerprint(isPlainObject(item) ? Object.entries(item).filter(([key]) => !RANKING_KEYS.test(key)) : item);
+  return fingerprint(
+    isPlainObject(item) ? Object.entries(item).filter(([key]) => !RANKING_KEYS.test(key)) : item,
+  );
 }
 
 function linesOf(text: string): Shown[] {
@@ -31,12 +33,19 @@ export function shownBy({ outcome }: Pick<Observation, 'outcome'>): Shown[] {
   if (typeof data !== 'object') return linesOf(String(data));
   const lists = 'id' in data ? [] : listsIn(data);
   if (lists.length === 0) return stringsIn(data).flatMap(linesOf);
-  return lists.flatMap(({ key, items }) => items.slice(0, 500).map((item) => ({ key: key + itemKey(item), text: stringsIn(item).join('\n') })));
+  return lists.flatMap(({ key, items }) =>
+    items.slice(0, 500).map((item) => ({ key: key + itemKey(item), text: stringsIn(item).join('\n') })),
+  );
 }
 
 /** Queries that should find one of these things again. */
 export function wordsIn(shown: Shown[]): string[] {
-  const wordsOf = ({ text }: Shown): string[] => (text.match(/[\p{L}][\p{L}\p{N}]{2,}|\p{Script=Han}+/gu) ?? []).slice(0, 6);
+  const wordsOf = ({ text }: Shown): string[] =>
+    (text.match(/[\p{L}][\p{L}\p{N}]{2,}|\p{Script=Han}+/gu) ?? []).slice(0, 6);
   const sample = [...shown.slice(0, 4), ...shown.slice(-2)];
-  return distinct([...sample.flatMap(wordsOf), ...sample.flatMap(({ text }) => text.split('\n').slice(0, 3)), 'e']).filter((word) => word.trim());
+  return distinct([
+    ...sample.flatMap(wordsOf),
+    ...sample.flatMap(({ text }) => text.split('\n').slice(0, 3)),
+    'e',
+  ]).filter((word) => word.trim());
 }

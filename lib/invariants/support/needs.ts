@@ -12,6 +12,8 @@ export function needsFreshState(world: WorldTraits): true | string {
   return world.showsState && !world.isFresh ? 'it needs a world that can be made fresh' : needsState(world);
 }
 
-export const fieldsWithRole = (tool: Subject, role: Role): InputField[] => tool.fields.filter((field) => field.role === role);
+export const fieldsWithRole = (tool: Subject, role: Role): InputField[] =>
+  tool.fields.filter((field) => field.role === role);
 
-export const sentFor = ({ args }: Pick<Observation, 'args'>, field: InputField): unknown => valueAt(args, field.path);
+export const sentFor = ({ args }: Pick<Observation, 'args'>, field: InputField): unknown =>
+  valueAt(args, field.path);

@@ -10,7 +10,10 @@ function parsed(text: string): unknown[] {
   }
 }
 
-const isUnusedMarker = (value: unknown): boolean => [null, '', 0, 'null', 'None', '{}', '[]', '["null"]'].includes(typeof value === 'object' && value ? JSON.stringify(value) : (value as never));
+const isUnusedMarker = (value: unknown): boolean =>
+  [null, '', 0, 'null', 'None', '{}', '[]', '["null"]'].includes(
+    typeof value === 'object' && value ? JSON.stringify(value) : (value as never),
+  );
 
 /** The calls that an invalid one could fairly be taken to mean: `"1"` for 1, `null` for an absent field. */
 export function losslessReadings(args: unknown, path: Path, field: InputField | undefined): unknown[] {
@@ -18,10 +21,15 @@ export function losslessReadings(args: unknown, path: Path, field: InputField | 
   const values: unknown[] = [];
   if (value === undefined) {
     const other = [...path.slice(0, -1), respelled(String(path.at(-1)))];
-    if (valueAt(args, other) !== undefined) return [withValueAt(withoutValueAt(args, other), path, valueAt(args, other))];
+    if (valueAt(args, other) !== undefined)
+      return [withValueAt(withoutValueAt(args, other), path, valueAt(args, other))];
   }
   if (typeof value === 'string') {
-    values.push(...parsed(value), value.trim(), ...(field?.choices ?? []).filter((choice) => String(choice).toLowerCase() === value.toLowerCase()));
+    values.push(
+      ...parsed(value),
+      value.trim(),
+      ...(field?.choices ?? []).filter((choice) => String(choice).toLowerCase() === value.toLowerCase()),
+    );
   }
   if (typeof value === 'number' || typeof value === 'boolean') values.push(String(value));
   if (value === 0 || value === 1) values.push(value === 1);
@@ -38,6 +46,10 @@ export function fallbackReadings(args: unknown, path: Path, field: InputField | 
   const value = valueAt(args, path);
   const { min = -Infinity, max = Infinity } = field?.range ?? {};
   const numbers = typeof value === 'number' ? [Math.floor(value), Math.ceil(value), min, min + 1, max] : [];
-  const values = [...numbers.filter(Number.isFinite), ...(field?.choices ?? []).slice(0, 8), ...(field?.default === undefined ? [] : [field.default])];
+  const values = [
+    ...numbers.filter(Number.isFinite),
+    ...(field?.choices ?? []).slice(0, 8),
+    ...(field?.default === undefined ? [] : [field.default]),
+  ];
   return [withoutValueAt(args, path), ...values.map((each) => withValueAt(args, path, each))];
 }

@@ -1,0 +1,110 @@
+// Usage: npm run bench:speed
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { defineTool, defineWorld, fc, fuzz, type FuzzOptions, type Tool } from 'toolshake';
+import { fromMcpServer } from 'toolshake/mcp';
+import { z } from 'zod';
+import { medianMs, printMachine, printTable } from './support.js';
+
+const input = z.object({ a: z.int(), note: z.string() });
+const run = ({ a }: z.infer<typeof input>): object => ({ doubled: a * 2 });
+const toolNamed = (name: string): Tool => defineTool({ name, input, run, effect: 'read' });
+const rows: Record<string, string | number>[] = [];
+const note = (measure: string, value: string): number => rows.push({ measure, value });
+
+async function callsPerSecond(tools: Tool[], options: FuzzOptions): Promise<number> {
+  const startedAt = performance.now();
+  const report = await fuzz(tools, { seed: 1, ...options });
+  return report.tools.reduce((sum, { calls }) => sum + calls, 0) / ((performance.now() - startedAt) / 1000);
+}
+
+function worldOf(records: number): FuzzOptions['world'] {
+  return defineWorld({
+    create: () => Array.from({ length: records }, (_, id) => ({ id, title: `Title ${id}`, cents: id * 7 })),
+    records: (all) => all,
+  });
+}
+
+async function inProcess(): Promise<void> {
+  const runs = 100_000;
+  // It comes first: following calls through their async work slows every later promise in the process.
+  const bareLoop = fc.asyncProperty(
+    fc.record({ a: fc.integer(), note: fc.string() }),
+    async (args) => void JSON.stringify(await run(input.parse(args))),
+  );
+  const bare = runs / ((await medianMs(() => fc.assert(bareLoop, { numRuns: runs, seed: 1 }), 3)) / 1000);
+  note('bare `fc.asyncProperty` loop', `${Math.round(bare)} calls/s`);
+  const plain = await callsPerSecond([toolNamed('double')], { runs });
+  note(
+    'trivial tool, no world',
+    `${Math.round(plain)} calls/s (${(plain / bare).toFixed(2)} of the bare loop)`,
+  );
+  for (const records of [200, 2000]) {
+    note(
+      `trivial tool, ${records}-record world`,
+      `${Math.round(await callsPerSecond([toolNamed('double')], { runs: 20_000, world: worldOf(records) }))} calls/s`,
+    );
+  }
+  for (const count of [50, 500]) {
+    const tools = Array.from({ length: count }, (_, index) => toolNamed(`double_${index}`));
+    note(
+      `${count} tools, default options`,
+      `${((await medianMs(() => fuzz(tools, { seed: 1 }), 1)) / 1000).toFixed(1)} s`,
+    );
+  }
+}
+
+async function memory(): Promise<void> {
+  const heaps: number[] = [];
+  let calls = 0;
+  const measuring = defineTool({
+    name: 'double',
+    input,
+    effect: 'read',
+    run(args) {
+      if (++calls % 100_000 === 0) heaps.push((globalThis.gc?.(), process.memoryUsage().heapUsed / 2 ** 20));
+      return run(args);
+    },
+  });
+  await fuzz([measuring], { seed: 1, runs: 1_000_000, timeSeconds: 600 });
+  note(
+    `heap after 100,000 and ${heaps.length * 100},000 calls`,
+    `${heaps[0]?.toFixed(0)} MB and ${heaps.at(-1)?.toFixed(0)} MB`,
+  );
+}
+
+async function overStdio(): Promise<void> {
+  const calls = 10_000;
+  const server = {
+    command: process.execPath,
+    args: [fileURLToPath(new URL('doubling-server.js', import.meta.url))],
+  };
+  const client = new Client({ name: 'plain', version: '1' });
+  await client.connect(new StdioClientTransport(server));
+  const plainMs = await medianMs(async () => {
+    for (let a = 0; a < calls; a++) await client.callTool({ name: 'double', arguments: { a } });
+  }, 1);
+  await client.close();
+  const { tools, world } = await fromMcpServer(server);
+  const [own, plain] = [await callsPerSecond(tools, { world, runs: calls }), (calls / plainMs) * 1000];
+  note('stdio, plain sequential client', `${Math.round(plain)} calls/s`);
+  note(
+    'stdio, read-only tool',
+    `${Math.round(own)} calls/s (${(own / plain).toFixed(2)} of the plain client)`,
+  );
+}
+
+const PARTS = { inProcess, memory, overStdio };
+const part = process.argv[2] as keyof typeof PARTS | undefined;
+if (part) {
+  await PARTS[part]();
+  printTable(rows);
+} else {
+  printMachine();
+  for (const name of Object.keys(PARTS))
+    spawnSync(process.execPath, [...process.execArgv, '--expose-gc', process.argv[1]!, name], {
+      stdio: 'inherit',
+    });
+}

@@ -1,0 +1,371 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import {
+  CITIES,
+  content,
+  found,
+  has,
+  helpdesk,
+  json,
+  notebook,
+  shop,
+  tool,
+  type Specimen,
+} from './support.js';
+
+const Sku = z.object({ sku: z.string() });
+const product = ({ products }, sku) => products.find((each) => each.sku === sku);
+
+/** Faults that show in one reply. */
+export const resultFaults: Specimen[] = [
+  {
+    invariant: 'never-crashes',
+    title: 'a missing product is dereferenced',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool('get_price', Sku, ({ sku }, context) => ({
+        price: (faulty ? product(context, sku) : found(product(context, sku))).price,
+      })),
+    }),
+  },
+  {
+    invariant: 'never-crashes',
+    title: 'a regex error comes back inside an error result',
+    build: (faulty) => ({
+      tools: tool(
+        'count_matches',
+        z.object({ text: z.string(), word: z.string().min(1) }),
+        ({ text, word }) => {
+          try {
+            return { ok: true, occurrences: text.split(faulty ? new RegExp(word) : word).length - 1 };
+          } catch (error) {
+            return { ok: false, error: error.message };
+          }
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'never-crashes',
+    title: 'a note without tags is created and then read',
+    build: (faulty) => ({
+      world: notebook,
+      tools: [
+        tool('create_note', z.object({ title: z.string(), tags: z.array(z.string()) }), (note, notes) => {
+          const id = randomUUID();
+          notes.set(id, note);
+          return `Created note ${id}.`;
+        }),
+        tool('read_note', z.object({ id: z.uuid() }), ({ id }, notes) => {
+          const { title, tags } = found(notes.get(id), 'Note');
+          return { title, mainTag: faulty ? tags[0].toUpperCase() : tags[0]?.toUpperCase() };
+        }),
+      ],
+    }),
+  },
+  {
+    invariant: 'never-crashes',
+    title: 'a plain object serves as a lookup table',
+    build: (faulty) => ({
+      tools: tool(
+        'convert_length',
+        z.object({ unit: z.string(), metres: z.number() }),
+        ({ unit, metres }) => {
+          const units = { feet: { factors: [3.28] }, inches: { factors: [39.37] } };
+          if (faulty ? !units[unit] : !Object.hasOwn(units, unit))
+            return `Error: unknown unit. Use feet or inches.`;
+          return `${metres * units[unit].factors[0]} ${unit}`;
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'finishes-in-time',
+    title: 'a chunk size of zero loops for ever',
+    build: (faulty) => ({
+      options: { timeoutMs: 150 },
+      tools: tool(
+        'count_chunks',
+        z.object({ text: z.string().max(50), size: z.int().min(faulty ? 0 : 1) }),
+        ({ text, size }) => {
+          let chunks = 0;
+          for (let at = 0; at < text.length; at += size) chunks++;
+          return { chunks };
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'finishes-in-time',
+    title: 'an empty batch never resolves',
+    build: (faulty) => ({
+      options: { timeoutMs: 150 },
+      tools: tool(
+        'fastest_mirror',
+        z.object({ mirrors: z.array(z.enum(['eu', 'us'])) }),
+        async ({ mirrors }) =>
+          !faulty && mirrors.length === 0
+            ? content('Name at least one mirror.', true)
+            : content(await Promise.race(mirrors)),
+      ),
+    }),
+  },
+  {
+    invariant: 'json-serialisable',
+    title: 'tickets grouped in a Map',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool('list_statuses', z.object({}), (_, { own }) => {
+        const bySubject = new Map(own('tickets').map(({ subject, status }) => [subject, status]));
+        return {
+          at: new Date(),
+          next: undefined,
+          statuses: faulty ? bySubject : Object.fromEntries(bySubject),
+        };
+      }),
+    }),
+  },
+  {
+    invariant: 'json-serialisable',
+    title: 'the mean of no numbers',
+    build: (faulty) => ({
+      tools: tool('mean', z.object({ values: z.array(z.number().min(-1e9).max(1e9)) }), ({ values }) =>
+        faulty || values.length > 0 ? values.reduce((a, b) => a + b, 0) / values.length : null,
+      ),
+    }),
+  },
+  {
+    invariant: 'matches-output-schema',
+    title: 'one product has no origin',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool(
+        'get_origin',
+        Sku,
+        ({ sku }, context) => ({ origin: found(product(context, sku)).origin }),
+        {
+          output: z.object({ origin: faulty ? z.string() : z.string().optional() }),
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'matches-output-schema',
+    title: 'JSON text holds a fraction where an integer is declared',
+    build: (faulty) => ({
+      tools: tool(
+        'split_bill',
+        z.object({ cents: z.int().min(0), people: z.int().min(1) }),
+        ({ cents, people }) => JSON.stringify({ each: faulty ? cents / people : Math.ceil(cents / people) }),
+        {
+          output: json({ each: { type: 'integer' } }),
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'never-matches-everything',
+    title: 'a blank query, hidden by a limit',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool('search_tickets', z.object({ q: z.string().min(1) }), ({ q }, { own }) => {
+        if (!faulty && !q.trim()) return { error: 'Give a search term.' };
+        return {
+          query: q,
+          results: own('tickets')
+            .filter(({ subject }) => has(subject, q.trim()))
+            .slice(0, 1),
+        };
+      }),
+    }),
+  },
+  {
+    invariant: 'never-matches-everything',
+    title: 'a LIKE wildcard, in formatted text and with no world',
+    build: (faulty) => ({
+      tools: tool('find_city', z.object({ name: z.string().trim().min(1).max(40) }), ({ name }) => {
+        const hits = CITIES.filter((city) =>
+          (faulty ? name.split('%') : [name]).every((part) => has(city.name, part)),
+        );
+        if (hits.length === 0) return `Nothing matches "${name}". Known countries: Portugal, Spain, England.`;
+        return `Found ${hits.length}:\n${hits.map((city, index) => `${index + 1}. ${city.name} (${city.country})`).join('\n')}`;
+      }),
+    }),
+  },
+  {
+    invariant: 'never-matches-everything',
+    title: 'an empty prefix deletes every product',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool(
+        'discontinue',
+        z.object({ prefix: faulty ? z.string() : z.string().min(1) }),
+        ({ prefix }, { db }) => {
+          db.tables.products = db.tables.products.filter(({ sku }) => !sku.startsWith(prefix));
+          return 'Done.';
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'finds-own-records',
+    title: 'an example fails on letter case',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool(
+        'get_stock',
+        Sku,
+        ({ sku }, context) => ({ stock: found(product(context, faulty ? sku : sku.toUpperCase())).stock }),
+        { examples: [{ sku: 'tea-01' }] },
+      ),
+    }),
+  },
+  {
+    invariant: 'finds-own-records',
+    title: 'a search lower-cases only one side',
+    severity: 'warning',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool('search_subjects', z.object({ query: z.string().trim().min(2) }), ({ query }, { own }) => {
+        const hits = own('tickets').filter(({ subject }) =>
+          (faulty ? subject.toUpperCase() : subject.toLowerCase()).includes(query.toLowerCase()),
+        );
+        return hits.map(({ subject }) => subject).join('\n') || 'No tickets found.';
+      }),
+    }),
+  },
+  {
+    invariant: 'accepts-valid-input',
+    title: 'the handler demands a field that the schema calls optional',
+    build: (faulty) => ({
+      tools: tool(
+        'quote_shipping',
+        z.object({ grams: z.int().min(1), country: faulty ? z.string().optional() : z.string() }),
+        ({ grams, country }) => {
+          if (country === undefined) throw new Error('country is required');
+          return { cents: grams % 700 };
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'accepts-valid-input',
+    title: 'the handler reads a field under its old name',
+    build: (faulty) => ({
+      tools: tool('get_forecast', json({ city: { type: 'string' } }), (args) => {
+        const key = faulty ? 'location' : 'city';
+        if (typeof args?.[key] !== 'string') return content(`Missing required parameter: ${key}`, true);
+        return args[key] === 'Atlantis' ? content('Approval is required', true) : content('Sunny.');
+      }),
+    }),
+  },
+  {
+    invariant: 'clear-errors',
+    title: 'an error shows its stack',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool('get_product', Sku, ({ sku }, context) => {
+        try {
+          return found(product(context, sku));
+        } catch (error) {
+          return { error: faulty ? error.stack : error.message };
+        }
+      }),
+    }),
+  },
+  {
+    invariant: 'clear-errors',
+    title: 'a missing ticket yields ""',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool(
+        'get_subject',
+        z.object({ ticketId: z.string() }),
+        ({ ticketId }, { own }) =>
+          own('tickets').find(({ id }) => id === ticketId)?.subject ?? (faulty ? '' : 'Ticket not found.'),
+      ),
+    }),
+  },
+  {
+    invariant: 'clear-errors',
+    title: 'a failure says success',
+    build: (faulty) => ({
+      tools: tool('square_root', z.object({ x: z.number() }), ({ x }) =>
+        x < 0 ? { success: faulty, error: 'x must not be negative' } : { success: true, root: Math.sqrt(x) },
+      ),
+    }),
+  },
+  {
+    invariant: 'no-placeholder-text',
+    title: 'a missing origin is printed',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool('describe_product', Sku, ({ sku }, context) => {
+        const { name, origin } = found(product(context, sku));
+        return `${name}, from ${faulty ? origin : (origin ?? 'an unknown place')}.`;
+      }),
+    }),
+  },
+  {
+    invariant: 'no-placeholder-text',
+    title: 'a bad due date is stored',
+    build: (faulty) => ({
+      world: notebook,
+      tools: tool('add_reminder', z.object({ dueDate: z.string() }), ({ dueDate }, notes) => {
+        const due = new Date(dueDate);
+        if (!faulty && Number.isNaN(due.getTime())) return { ok: false, error: 'dueDate must be a date.' };
+        notes.set(randomUUID(), { due: due.toUTCString() });
+        return { ok: true };
+      }),
+    }),
+  },
+  {
+    invariant: 'bounded-output',
+    title: 'an export passes the size that the user set',
+    build: (faulty) => ({
+      options: { maxOutputChars: 5000 },
+      tools: tool('export_rows', z.object({ rows: z.int().min(1).max(2000) }), ({ rows }) =>
+        Array.from({ length: faulty ? rows : Math.min(rows, 50) }, (_, row) => ({ row })),
+      ),
+    }),
+  },
+  {
+    invariant: 'bounded-output',
+    title: 'a raw page',
+    severity: 'warning',
+    build: (faulty) => ({
+      tools: tool('get_help', z.object({ topic: z.enum(['returns']) }), () =>
+        content(faulty ? '<!DOCTYPE html><html><body>Returns are free.</body></html>' : 'Returns are free.'),
+      ),
+    }),
+  },
+  {
+    invariant: 'respects-limit',
+    title: 'one item too many',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool(
+        'list_products',
+        z.object({ limit: z.int().min(1).default(20) }),
+        ({ limit }, { products }) => ({
+          products: products.slice(0, faulty ? limit + 1 : limit),
+          facets: ['tea', 'mugs', 'pots'],
+        }),
+      ),
+    }),
+  },
+  {
+    invariant: 'respects-limit',
+    title: 'a text answer ignores its limit',
+    build: (faulty) => ({
+      tools: tool('list_cities', z.object({ max_results: z.int().min(1).max(10) }), (args) =>
+        [
+          'Cities:',
+          ...CITIES.slice(0, faulty ? 10 : args.max_results).map(
+            ({ name, country }) => `- ${name}\n  country: ${country}`,
+          ),
+        ].join('\n'),
+      ),
+    }),
+  },
+];
