@@ -8,7 +8,8 @@ import type { Finding, Report } from './report/report.js';
 import { fromTagged, mapArguments } from './report/tagged.js';
 import type { Tools } from './tool.js';
 
-export type StoredFinding = Pick<Finding, 'id' | 'tool' | 'invariant' | 'calls' | 'settleMs' | 'flaky'>;
+export type StoredFinding = Pick<Finding, 'id' | 'tool' | 'invariant' | 'calls' | 'settleMs' | 'flaky'> &
+  Partial<Pick<Finding, 'severity'>>;
 
 export interface ReplayResult {
   id: string;
@@ -53,7 +54,7 @@ function inspectAgain(run: Run, { id, tool }: StoredFinding): Verdict {
 
 async function runAgain(
   run: Run,
-  { id, invariant, calls, settleMs, flaky }: StoredFinding,
+  { id, invariant, calls, settleMs, flaky, severity = 'error' }: StoredFinding,
 ): Promise<Verdict> {
   const obstacle = run.obstacleTo(calls);
   if (obstacle) return couldNotRun(obstacle);
@@ -70,8 +71,10 @@ async function runAgain(
     if (blocked) return couldNotRun(run.redactor.text(blocked.outcome.message ?? ''));
     const faults = await judge.faultsIn(trace, true);
     // A crash that has only changed its wording is not fixed.
-    const fault =
-      faults.find((each) => each.id === id) ?? faults.find(({ severity }) => severity === 'error');
+    const serious = faults.filter(
+      (each) => each.severity === 'error' || (each.id === id && severity === 'warning'),
+    );
+    const fault = serious.find((each) => each.id === id) ?? serious[0];
     if (fault)
       return stillFailing(
         run,

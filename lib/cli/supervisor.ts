@@ -76,6 +76,9 @@ export async function supervise(
     };
     const job = { module: source.path, options: { ...options, ...timeLeft }, seed: run.seed, resume, replay };
     const { cause, death } = await attempt(source, job, { ...watch, deadline: deadline + 1000, onMessage });
+    for (const result of done?.replay?.results ?? []) {
+      if (result.finding) result.finding = mapArguments([result.finding], fromTagged)[0]!;
+    }
     if (done)
       return {
         ...done,

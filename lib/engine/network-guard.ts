@@ -37,6 +37,20 @@ export function guardNetwork(): void {
       process.nextTick(() => socket.destroy(refusal));
       return socket;
     };
+    // A pooled connection was opened before the call, so its use is checked too.
+    const write = net.Socket.prototype.write as Method;
+    (net.Socket.prototype.write as Method) = function (...args) {
+      const socket = this as net.Socket & { _host?: string | null };
+      const port = callScope.getStore() && socket.remotePort;
+      const isAllowed =
+        !port || mayConnect(callScope.getStore()!.network, { host: socket.remoteAddress, port });
+      const refusal = isAllowed
+        ? undefined
+        : refusalFor({ host: socket._host ?? socket.remoteAddress, port });
+      if (!refusal) return write.apply(this, args);
+      socket.destroy(refusal);
+      return false;
+    };
     for (const name of ['send', 'connect'] as const) {
       const original = dgram.Socket.prototype[name] as Method;
       (dgram.Socket.prototype[name] as Method) = function (...args) {

@@ -68,7 +68,7 @@ export class Session {
   /** Short texts that writes have accepted and that no renewal is sure to have removed. */
   readonly leftovers = new Set<string>();
   onStep: ((step: Step) => void) | undefined;
-  private stage: (Stage & { key: string; lead: Case }) | undefined;
+  private stage: (Stage & { key: string; lead: Case; isPristine: boolean }) | undefined;
   private renewal: Renewal = 'reset';
   private callsSinceTurn = 0;
 
@@ -81,7 +81,7 @@ export class Session {
   /** Takes over the state that was made to list the tools. */
   async adopt(): Promise<void> {
     const state = await this.world.snapshot();
-    this.stage = { key: '', lead: [], steps: [], initial: state, state };
+    this.stage = { key: '', lead: [], steps: [], initial: state, state, isPristine: true };
   }
 
   async stageFor(lead: Case, options: RunOptions = {}): Promise<Stage> {
@@ -94,13 +94,13 @@ export class Session {
     const key = isSameLead ? usable.key : caseKey(lead);
     if (usable?.key === key) return usable;
     this.stage = undefined;
-    if (usable?.key !== '') {
+    if (!usable?.isPristine) {
       const how = (options.fresh || this.isThorough) && this.renewal === 'reset' ? 'restart' : this.renewal;
       await world.renew(tenants, how);
       if (world.traits.isFresh && (how !== 'reset' || !world.hasShallowReset)) this.leftovers.clear();
       [this.renewal, this.history] = ['reset', []];
     }
-    const initial = usable?.key === '' ? usable.state : await world.snapshot();
+    const initial = usable?.isPristine ? usable.state : await world.snapshot();
     let state = initial;
     const steps: Step[] = [];
     while (steps.length < lead.length) {
@@ -110,7 +110,9 @@ export class Session {
       );
       if (lead[steps.length]?.refs || steps.length === lead.length) state = await world.snapshot();
     }
-    const stage = { key, lead, steps, initial, state };
+    const isPristine =
+      state === initial && !world.traits.countsResources && !steps.some((step) => this.mayHaveWritten(step));
+    const stage = { key, lead, steps, initial, state, isPristine: isPristine || lead.length === 0 };
     if (this.renewal === 'reset') this.stage = stage;
     return stage;
   }

@@ -22,6 +22,7 @@ export const readOnly = defineInvariant({
     return (
       change && {
         message: `Claims only to read, but ${describeChange(change)}.`,
+        kind: serious ? 'changed' : 'bookkeeping',
         severity: serious ? 'error' : 'warning',
       }
     );

@@ -7,8 +7,8 @@ export type Runner = 'mocha' | 'vitest';
 const TIMEOUT_MS = 120_000;
 
 function testOf(finding: Finding, runner: Runner): string {
-  const { id, tool, invariant, calls, settleMs } = finding;
-  const fields = Object.entries({ id, tool, invariant, ...(settleMs && { settleMs }) }).map(
+  const { id, tool, invariant, severity, calls, settleMs } = finding;
+  const fields = Object.entries({ id, tool, invariant, severity, ...(settleMs && { settleMs }) }).map(
     ([key, value]) => `    ${key}: ${printValue(value)},`,
   );
   return [

@@ -53,9 +53,13 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
         steps.some((step) => step.tenant === owner && textOf(step.args).includes(markerOf(owner))),
     )
     .map((owner): ForeignValue => ({ owner, text: markerOf(owner), row: {}, isUnmistakable: true }));
-  const candidates = [...markers, ...foreignValues(before, tenant!)].filter((value) =>
-    mentions(text, value.text),
-  );
+  // A world's `records` say what is shared. A server's come from its own listing, which may be the leak.
+  const isShared = ({ text: marker }: ForeignValue): boolean =>
+    !tool.remote && textOf(before.records[tenant!]).includes(marker);
+  const candidates = [
+    ...markers.filter((marker) => !isShared(marker)),
+    ...foreignValues(before, tenant!),
+  ].filter((value) => mentions(text, value.text));
   if (candidates.length === 0) return undefined;
   const sent = textOf(steps.filter((step) => step.tenant === tenant).map(({ args }) => args)).toLowerCase();
   const seen = candidates.filter((value) => !sent.includes(value.text.toLowerCase()));

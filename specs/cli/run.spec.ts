@@ -1,0 +1,189 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { CLI, fixture, isAlive, node, ROOT, scratch, start, toolshake, until } from '../support/processes.js';
+import { argsOf, errorsIn, faultsIn } from '../support/reports.js';
+import { expectSnapshot } from '../support/snapshots.js';
+
+const SHOP = ['run', fixture('modules/shop.ts'), '--seed', '1', '--runs', '5'];
+const mended = { MENDED: '1' };
+const read = (cwd, name) => readFileSync(join(cwd, name), 'utf8');
+const reportIn = (cwd, name = '.toolshake/last-run.json') => JSON.parse(read(cwd, name));
+
+describe('toolshake run', () => {
+  const cwd = scratch();
+  let first;
+  before(
+    async () =>
+      (first = await toolshake(
+        [...SHOP, '--json', 'report.json', '--junit', 'junit.xml', '--markdown', 'report.md'],
+        { cwd },
+      )),
+  );
+
+  it('prints its findings and a closing table, and exits 1', () => {
+    expect([first.status, first.stderr]).to.deep.equal([1, '']);
+    expectSnapshot('run.txt', first.stdout);
+  });
+
+  it('writes Markdown and JUnit', () => {
+    expectSnapshot('run.md', read(cwd, 'report.md'));
+    expectSnapshot('run.xml', read(cwd, 'junit.xml'));
+  });
+
+  it('uses colour only where it is wanted, and exits 0 for sound tools', async () => {
+    const { status, stdout } = await toolshake(SHOP, { env: { ...mended, NO_COLOR: '', FORCE_COLOR: '1' } });
+    expect([status, stdout.includes('\u001b[32mPassed')]).to.deep.equal([0, true]);
+  });
+
+  it('replays: still failing, fixed, or could not run', async () => {
+    const [failing, fixed, gone] = await Promise.all([
+      toolshake(['replay', 'report.json'], { cwd }),
+      toolshake(['replay', 'report.json', '--id', reportIn(cwd).findings[1].id], { cwd, env: mended }),
+      toolshake(['replay', 'report.json', '--module', fixture('runners/common.cjs')], { cwd }),
+    ]);
+    expect([failing.status, fixed.status, gone.status]).to.deep.equal([1, 0, 2]);
+    expectSnapshot('replay.txt', failing.stdout + fixed.stdout + gone.stdout);
+  });
+
+  it('refuses a damaged or newer file with the cause, and leaves it untouched', async () => {
+    const files = {
+      'cut.json': read(cwd, 'report.json').slice(0, 300),
+      'newer.json': '{"version":99,"findings":[]}',
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    const [cut, newer] = await Promise.all([
+      toolshake(['replay', 'cut.json'], { cwd }),
+      toolshake([...SHOP, '--baseline', 'newer.json', '--update-baseline'], { cwd }),
+    ]);
+    expect([cut.status, newer.status]).to.deep.equal([2, 2]);
+    expect(cut.stderr + newer.stderr).to.match(
+      /cut\.json: it is damaged[^]*newer\.json: it has format version 99/,
+    );
+    expect(Object.keys(files).map((name) => read(cwd, name))).to.deep.equal(Object.values(files));
+  });
+
+  it('still opens a report of format version 1', async () => {
+    const { status, stdout } = await toolshake([
+      'replay',
+      fixture('saved/report-v1.json'),
+      '--module',
+      fixture('modules/shop.ts'),
+    ]);
+    expect([status, stdout.match(/^still failing/gm)?.length]).to.deep.equal([1, 2]);
+  });
+
+  const runners = {
+    mocha: ['mocha/bin/mocha.js', '--no-config', '--import=tsx'],
+    vitest: ['vitest/vitest.mjs', 'run', '--no-cache'],
+  };
+  for (const [runner, [bin, ...args]] of Object.entries(runners)) {
+    it(`writes a ${runner} test that fails until the tool is mended`, async () => {
+      await toolshake(['regression', 'report.json', `${runner}.test.js`, '--runner', runner], { cwd });
+      const runs = [{}, mended].map((env) =>
+        node([join(ROOT, 'node_modules', bin), ...args, `${runner}.test.js`], { cwd, env }),
+      );
+      const [failing, passing] = await Promise.all(runs);
+      expect([failing.stdout, passing.stdout].map((text) => /2 (?:fail|pass)/.exec(text)?.[0])).to.deep.equal(
+        ['2 fail', '2 pass'],
+      );
+    });
+  }
+
+  it('merges shards into the findings of one run', async () => {
+    await Promise.all(
+      [1, 2].map((index) =>
+        toolshake([...SHOP, '--no-saved', '--shard', `${index}/2`, '--json', `${index}.json`], { cwd }),
+      ),
+    );
+    const [whole, part] = [
+      await toolshake(['merge', '1.json', '2.json', '--json', 'all.json'], { cwd }),
+      await toolshake(['merge', '1.json'], { cwd }),
+    ];
+    expect(reportIn(cwd, 'all.json')).to.deep.equal(reportIn(cwd, 'report.json'));
+    expect([whole.status, part.status, part.stderr]).to.deep.equal([
+      1,
+      2,
+      'toolshake: Shard 2 of 2 is missing.\n',
+    ]);
+  });
+
+  it('keeps a strict baseline', async () => {
+    const withBaseline = (env, ...flags) =>
+      toolshake([...SHOP, '--no-saved', '--baseline', 'known.json', ...flags], { cwd, env });
+    const created = await withBaseline({}, '--update-baseline');
+    const [same, broken, stale] = await Promise.all([
+      withBaseline({}),
+      withBaseline({ BROKEN: '1' }),
+      withBaseline(mended),
+    ]);
+    expect([created, same, broken, stale].map(({ status }) => status)).to.deep.equal([0, 0, 1, 1]);
+    expectSnapshot('stale-baseline.txt', stale.stdout);
+    await withBaseline(mended, '--update-baseline');
+    expect(reportIn(cwd, 'known.json').findings).to.deep.equal([]);
+  });
+
+  it('turns an endless loop, exhausted memory, an exit and a late rejection into findings', async () => {
+    const run = await toolshake(['run', fixture('modules/fatal.js'), '--seed', '1', '--runs', '0'], {
+      env: { NODE_OPTIONS: '--max-old-space-size=100' },
+    });
+    const report = reportIn(run.cwd);
+    expect(faultsIn(report)).to.deep.equal([
+      'exits never-crashes',
+      'hoards never-crashes',
+      'loops finishes-in-time',
+      'rejects never-crashes',
+    ]);
+    expect(errorsIn(report).map(argsOf).flat()).to.deep.equal(Array(4).fill({ bad: true }));
+    expect(report.findings[1].message).to.include('out of memory');
+    expect(report.tools.at(-1).invariants['never-crashes'].status).to.equal('pass');
+    expect(run.stdout).not.to.include('noise');
+  });
+
+  it('ends on Ctrl-C with the findings so far, and says what was left', async () => {
+    const folder = scratch();
+    const { child, done } = start([CLI, 'run', fixture('modules/slow.js')], { cwd: folder });
+    await until(() => existsSync(join(folder, 'pid')));
+    child.kill('SIGINT');
+    const { status, stdout } = await done;
+    expect([status, faultsIn(reportIn(folder)), isAlive(Number(read(folder, 'pid')))]).to.deep.equal([
+      1,
+      ['get_set json-serialisable'],
+      false,
+    ]);
+    expect(stdout).to.include('Untested: get_too_late: the run was interrupted');
+  });
+
+  it('shares --time among the tools, and says what was left out', async () => {
+    const { cwd: folder } = await toolshake(['run', fixture('modules/slow.js'), '--time', '2']);
+    expect(reportIn(folder).tools[1].notes.join()).to.match(/time/);
+  });
+
+  it('loads an app with path aliases, --import and --conditions', async () => {
+    const run = (...flags) =>
+      toolshake(['run', fixture('app/src/tools.ts'), '--import', fixture('app/setup.js'), ...flags]);
+    const [loaded, refused] = await Promise.all([run('--conditions', 'react-server'), run()]);
+    expect([loaded.status, refused.status], loaded.stderr).to.deep.equal([0, 2]);
+    expect(refused.stderr).to.include('This module is for the server only.');
+  });
+
+  it('answers bad input with one line and exit status 2', async () => {
+    writeFileSync(join(cwd, 'empty.js'), 'export const other = 1;');
+    writeFileSync(
+      join(cwd, 'broken-world.js'),
+      `export { tools } from '${fixture('modules/shop.ts')}'; export const world = { create() { throw new Error('no database'); } };`,
+    );
+    const commands = [
+      ['run', 'missing.ts'],
+      ['run', 'empty.js'],
+      ['run', 'broken-world.js'],
+      [...SHOP, '--runs', 'many'],
+      [...SHOP, '--shard', '3/2'],
+      ['mcp'],
+      ['frobnicate'],
+    ];
+    const results = await Promise.all(commands.map((args) => toolshake(args, { cwd })));
+    expect(results.map(({ status }) => status)).to.deep.equal(commands.map(() => 2));
+    expectSnapshot('bad-input.txt', results.map(({ stdout, stderr }) => stdout + stderr).join(''));
+  });
+});

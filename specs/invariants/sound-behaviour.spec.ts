@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'chai';
+import { defineWorld, formatReport, fuzz } from 'toolshake';
+import { z } from 'zod';
+import { CITIES, found, has, helpdesk, json, notebook, shop, tool } from '../corpus/support.js';
+import { scratch } from '../support/processes.js';
+
+const folder = scratch();
+const library = defineWorld({
+  tenants: ['east', 'west'],
+  create: (tenants) => [
+    { id: 1, title: 'Shared style guide', owner: 'all' },
+    ...tenants.map((owner) => ({ id: owner === 'east' ? 2 : 3, title: `Plans of the ${owner} wing`, owner })),
+  ],
+  context: (documents, tenant) => documents.filter(({ owner }) => owner === 'all' || owner === tenant),
+  records: (documents, tenant) => documents.filter(({ owner }) => owner === 'all' || owner === tenant),
+});
+
+const sound: Record<string, [tools: any, world?: any]> = {
+  'a validation error that says "received undefined"': [
+    tool('greet', json({ name: { type: 'string' } }), (args) =>
+      typeof args?.name === 'string'
+        ? { greeted: true }
+        : { error: `name: expected string, received ${args?.name}` },
+    ),
+  ],
+  'a tool that echoes its input': [
+    tool('repeat', z.object({ text: z.string() }), ({ text }) => `You said: ${text}`),
+    helpdesk,
+  ],
+  'a delete that succeeds and then says "not found"': [
+    tool(
+      'delete_product',
+      z.object({ sku: z.string() }),
+      ({ sku }, { products }) => {
+        const index = products.findIndex((product) => product.sku === sku);
+        return index < 0 ? { ok: false, error: 'not found' } : { ok: products.splice(index, 1).length === 1 };
+      },
+      { idempotent: true },
+    ),
+    shop,
+  ],
+  'a tool that coerces "1" on purpose': [
+    tool('set_volume', json({ level: { type: 'number' } }), (args, notes) => {
+      const level = typeof args?.level === 'string' && args.level.trim() ? Number(args.level) : args?.level;
+      if (!Number.isFinite(level)) throw new TypeError('level must be a number');
+      return notes.set('level', level).size;
+    }),
+    notebook,
+  ],
+  'a tool that sleeps by design': [
+    tool('wait', z.object({ seconds: z.number().min(0).max(3600) }), ({ seconds }) =>
+      seconds ? sleep(seconds * 1000, 'Waited.') : 'Waited.',
+    ),
+  ],
+  'per-item errors inside a success': [
+    tool('sell_each', z.object({ skus: z.array(z.string()) }), ({ skus }, { products }) => ({
+      ok: true,
+      results: skus.map((sku) => {
+        const product = products.find((each) => each.sku === sku);
+        return product ? { sku, left: --product.stock } : { sku, error: 'not found' };
+      }),
+    })),
+    shop,
+  ],
+  'a list whose absent filter returns everything': [
+    tool('list_tickets', z.object({ status: z.enum(['open', 'closed']).optional() }), ({ status }, { own }) =>
+      own('tickets').filter((ticket) => !status || ticket.status === status),
+    ),
+    helpdesk,
+  ],
+  'records that all tenants share': [
+    [
+      tool('get_document', z.object({ id: z.int() }), ({ id }, documents) =>
+        found(documents.find((each) => each.id === id)),
+      ),
+      tool('rename_document', z.object({ id: z.int(), title: z.string() }), ({ id, title }, documents) =>
+        Object.assign(found(documents.find((each) => each.id === id)), { title }),
+      ),
+    ],
+    library,
+  ],
+  'timestamps and generated ids': [
+    tool('open_ticket', z.object({ subject: z.string().min(1) }), ({ subject }, { tickets, org }) => {
+      tickets.push({
+        id: randomUUID(),
+        org,
+        subject,
+        number: Math.random(),
+        createdAt: new Date().toISOString(),
+      });
+      return `Opened ${tickets.at(-1).id} at ${Date.now()}.`;
+    }),
+    helpdesk,
+  ],
+  'ENOENT for a missing path': [
+    tool('read_page', z.object({ path: z.string().regex(/^[\w.]{1,20}$/) }), ({ path }) =>
+      path === 'index' ? 'Welcome.' : readFile(join(folder, `${path}.md`), 'utf8'),
+    ),
+  ],
+  'a no-match reply that lists the choices': [
+    tool('find_city', z.object({ query: z.string() }), ({ query }) => {
+      const city = query.trim().length > 1 && CITIES.find(({ name }) => has(name, query));
+      return city
+        ? `${city.name}: ${city.population}`
+        : `Try one of: ${CITIES.map(({ name }) => name).join(', ')}`;
+    }),
+  ],
+  'a search that always gives its nearest few': [
+    tool('search_nearest', z.object({ query: z.string() }), ({ query }) =>
+      CITIES.toSorted(
+        (a, b) => Math.abs(a.name.length - query.length) - Math.abs(b.name.length - query.length),
+      ).slice(0, 2),
+    ),
+  ],
+  'a low-level error that the tool explains': [
+    tool('check_pattern', z.object({ pattern: z.string().max(20) }), ({ pattern }) => {
+      try {
+        return { flags: new RegExp(pattern).flags };
+      } catch (cause) {
+        throw new Error('pattern is not a valid regular expression', { cause });
+      }
+    }),
+  ],
+  'the record of a failed job': [
+    tool('get_job', z.object({}), () => ({
+      id: 7,
+      name: 'import',
+      status: 'failed',
+      error: "Cannot read properties of undefined (reading 'rows')",
+    })),
+  ],
+  'a declared fallback': [
+    tool('list_sorted', z.object({ order: z.enum(['asc', 'desc']).catch('asc') }), ({ order }) => ({
+      order,
+    })),
+  ],
+  'a declared record': [
+    tool(
+      'count_labels',
+      z.object({ labels: z.record(z.string(), z.string()) }),
+      ({ labels }) => Object.keys(labels).length,
+    ),
+  ],
+};
+
+describe('sound behaviour that looks like a fault draws no finding', () => {
+  for (const [name, [tools, world]] of Object.entries(sound)) {
+    it(name, async () => {
+      const report = await fuzz(tools, { world, seed: 1 });
+      expect([report.status, report.findings], formatReport(report)).to.deep.equal(['pass', []]);
+    });
+  }
+});
