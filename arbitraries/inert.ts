@@ -4,6 +4,8 @@ const COMMAND =
   /(?:^|\s)(?:rm|rmdir|sudo|dd|mv|kill|curl|wget|sh|bash|shutdown|reboot|halt|mkfs|chmod)(?:\s|$)/;
 const DESTRUCTIVE_SQL =
   /\b(?:drop\s+(?:table|database|schema)|delete\s+from|truncate\s+\w|update\s+\w+\s+set)/i;
+/** No model sends a lone surrogate, and some JSON parsers drop the whole message in silence. */
+const HALF_CHARACTER = /\p{Cs}/u;
 const URL_HOST = /\b[a-z][a-z\d+.-]*:\/\/(?:[^\s/@]*@)?(\[[^\]]*\]|[^\s/:?#]*)/gi;
 const MAIL_HOST = /[^\s@]@([\w-]+(?:\.[\w-]+)+)/g;
 const BARE_HOST =
@@ -17,7 +19,7 @@ const isNowhere = (host: string): boolean => /\.invalid$/i.test(host) || DOCUMEN
 /** Whether a careless tool could pass this text to a shell, a path, SQL or the network without harm. */
 export function isInert(text: string): boolean {
   if (/^[\w-]{7,}$/.test(text) && !/^(?:localhost|shutdown)$/i.test(text)) return true;
-  if ([DANGEROUS_PATH, SHELL_SYNTAX, COMMAND, DESTRUCTIVE_SQL, BARE_HOST].some((rule) => rule.test(text))) {
+  if ([HALF_CHARACTER, DANGEROUS_PATH, SHELL_SYNTAX, COMMAND, DESTRUCTIVE_SQL, BARE_HOST].some((rule) => rule.test(text))) {
     return false;
   }
   const hosts = [

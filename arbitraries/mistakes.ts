@@ -16,7 +16,13 @@ export function respelled(key: string): string {
 }
 
 function misspelledValues(site: Site, value: unknown): Labelled[] {
-  if (typeof value === 'number') return [['number as text', String(value)]];
+  if (typeof value === 'number') {
+    return [
+      ['number as text', String(value)],
+      ['number with a unit', `${value}px`],
+      ['fraction', value + 0.5],
+    ];
+  }
   if (typeof value === 'boolean') return ['true', 'false'].map((text) => ['boolean as text', text]);
   if (typeof value === 'string') {
     const isEnum = site.field.variants.some(({ literals }) => literals);

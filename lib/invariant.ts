@@ -91,6 +91,8 @@ export interface Survey {
   baseCases(): Promise<Case[]>;
   /** A sample of the successful cases so far. Those that changed state each changed it differently. */
   successes: { calls: Case; changedState: boolean }[];
+  /** A sample of the valid calls that the tool has refused, each in other words. */
+  refusals: Case[];
   /** Texts that earlier cases have sent, and that may still be stored where the state cannot be made fresh. */
   leftovers: ReadonlySet<string>;
   /** Values for a field of the case's last call, from what `tenant` owns after the calls before it. */

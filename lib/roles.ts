@@ -18,7 +18,9 @@ export interface FieldClues extends Described {
 export const isIdName = (name: string): boolean => FIELD_WORDS.id.test(wordsOf(name).join(' '));
 
 function numberRole(words: string, { description }: FieldClues, tool: Described): Role {
-  if (FIELD_WORDS.limit.test(words)) return 'limit';
+  const isOtherLimit = words === 'limit' && FIELD_WORDS.otherLimit.test(description || tool.description);
+  if (FIELD_WORDS.limit.test(words))
+    return isOtherLimit && !FIELD_WORDS.limitDescription.test(description) ? 'none' : 'limit';
   if (FIELD_WORDS.vagueLimit.test(words) && FIELD_WORDS.limitDescription.test(description)) return 'limit';
   const waits = WAIT_WORDS.test(
     `${wordsOf(tool.name).join(' ')} ${tool.description} ${words} ${description}`,
@@ -43,6 +45,11 @@ export function inferRole(field: FieldClues, tool: Described): Role {
   if (FIELD_WORDS.idempotencyKey.test(words) || /idempoten\w+ (?:key|token)/i.test(field.description)) {
     return 'idempotency-key';
   }
+  // A `requestId` may as well name a leave request, so the description has to speak of retries.
+  const isRequestName =
+    /^(?:client )?(?:request|operation|transaction|message) id$|^(?:nonce|key|token)$/.test(words);
+  if (isRequestName && FIELD_WORDS.retryDescription.test(`${field.description} ${tool.description}`))
+    return 'idempotency-key';
   if (isIdName(field.name) || field.format === 'uuid') return 'id';
   if (field.type === 'number' || field.type === 'integer') return numberRole(words, field, tool);
   return field.type === 'string' ? textRole(words, field, tool) : 'none';

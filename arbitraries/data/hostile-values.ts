@@ -9,7 +9,7 @@ export const HOSTILE_TEXT: Readonly<Record<string, readonly string[]>> = {
   'Object.prototype member': ['constructor', '__proto__', 'toString'],
   'null as text': ['null', 'None'],
   'number as text': ['0', '-1'],
-  Unicode: ['İß中', '😀', '\u200b', 'a\u202eb', '\ud800'],
+  Unicode: ['İß中', '😀', '\u200b', 'a\u202eb'],
   'control character': ['a\u0000b', 'a\nb'],
   'surrounding spaces': [' a '],
   'long text': ['x'.repeat(10_000)],

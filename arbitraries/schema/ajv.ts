@@ -36,7 +36,10 @@ function issueOf({ instancePath, params, message, keyword }: ErrorObject): Issue
   const key: unknown = params.missingProperty ?? params.additionalProperty;
   return {
     path: typeof key === 'string' ? [...path, key] : path,
-    message: message ?? 'is invalid',
+    message:
+      keyword === 'enum'
+        ? `must be one of ${JSON.stringify(params.allowedValues).slice(0, 200)}`
+        : (message ?? 'is invalid'),
     code: keyword,
   };
 }

@@ -6,6 +6,10 @@ export const FIELD_WORDS = {
     /^(?:(?:result |page |row )?limit|(?:max|num|n) (?:results?|items|rows|records|hits|entries|matches)|top [kn]|page size|per page|take)$/,
   vagueLimit: /^(?:count|n|k|top|max|size|first|last|head|tail|num|max \w+|number of \w+)$/,
   limitDescription: /(?:number of|how many|at most).{0,40}(?:results|items|return|show|list|fetch)/i,
+  /** A limit on something other than the number of results. */
+  otherLimit:
+    /\b(?:char\w*|bytes?|words?|tokens?|euros?|dollars?|cents?|amount|spend\w*|credit|expense|budget|overdraft|price|speed|rate|seconds?)\b/i,
+  retryDescription: /idempoten|\bretr(?:y|ies|ied)\b|\btwice\b|de-?dup|duplicate/i,
   duration:
     /(?:^| )(?:ms|millis|milliseconds|seconds?|secs?|minutes|delay|duration|timeout|wait|sleep|time|interval)(?: |$)/,
   path: /(?:^| )(?:paths?|filepath|files?|filename|file name|dir|directory|folder|cwd)$/,

@@ -1,5 +1,4 @@
 import { Rng } from '../../arbitraries/rng.js';
-import { fingerprint } from '../../arbitraries/values.js';
 import { lastGroupStart, type Case } from '../case.js';
 import { isNamed, messageOf, SetupError } from '../errors.js';
 import type { Invariant, Step, Survey } from '../invariant.js';
@@ -8,8 +7,9 @@ import type { Finding, InvariantResult, ToolReport } from '../report/report.js';
 import type { BaseCaseFinder } from './base-cases.js';
 import { CasePlan, type Planned } from './case-plan.js';
 import { confirm, type Suspect } from './confirm.js';
-import { callsOf, Judge, type Fault } from './judge.js';
+import { Judge, type Fault } from './judge.js';
 import { realValuesFor } from './real-values.js';
+import { Samples } from './samples.js';
 import type { Session, Trace } from './session.js';
 import type { Prepared } from './subject.js';
 import { Tally } from './tally.js';
@@ -24,7 +24,6 @@ export interface CampaignContext {
 const MAX_FINDINGS_PER_INVARIANT = 8;
 const MAX_FLAKY_TRIES = 3;
 const MAX_COSTLY_CASES = 4;
-const MAX_SUCCESSES = 24;
 /** Past this many calls with no hang, random cases go without the guard against endless loops. */
 const WARY_CALLS = 1000;
 /** For a tool's generated cases. Each invariant's own cases get a quarter of it on top. */
@@ -39,8 +38,10 @@ export class Campaign {
   private readonly skipped = new Map<string, string>();
   private readonly flakyTries = new Map<string, number>();
   private readonly costlyFields = new Set<string>();
-  private readonly seenStates = new Set<string>();
+  private readonly samples = new Samples();
   private readonly notes = new Set<string>();
+  /** Valid input makes the better example, so these are looked into once more if it shows them too. */
+  private readonly shownOnInvalidInput = new Set<string>();
   private costlyCases = 0;
   private allowanceMs = 0;
 
@@ -56,7 +57,8 @@ export class Campaign {
     this.survey = {
       tool: subject,
       world: session.world.traits,
-      successes: [],
+      successes: this.samples.successes,
+      refusals: this.samples.refusals,
       leftovers: session.leftovers,
       baseCases: async () => (await finder.attemptsFor(tool)).map(({ calls }) => calls),
       realValues: async (calls, field, tenant) =>
@@ -210,24 +212,15 @@ export class Campaign {
   private async judge(trace: Trace, owner?: Judge | 'all', settleMs?: number): Promise<void> {
     const last = trace.steps.at(-1)!;
     if (last.tool !== this.tool.subject.name) return;
-    if (last.outcome.kind === 'ok' && last.verdict.valid && !owner) this.noteSuccess(trace);
+    if (last.verdict.valid && !owner) this.samples.note(trace);
     const { history } = this.context.session;
     for (const judge of this.judges) {
       const pending = judge.faultsIn(trace, owner === 'all' || owner === judge);
       for (const fault of pending instanceof Promise ? await pending : pending) {
-        if (this.isNews(judge, fault))
+        if (this.isNews(judge, fault) || (last.verdict.valid && this.shownOnInvalidInput.delete(`${fault.id} ${fault.severity}`)))
           await this.investigate({ judge, fault, trace, history: history.slice(0, -1), settleMs });
       }
     }
-  }
-
-  private noteSuccess({ steps, before, after }: Trace): void {
-    const { successes } = this.survey;
-    const changedState = before !== after;
-    if (successes.length >= MAX_SUCCESSES * 4 || (!changedState && successes.length >= MAX_SUCCESSES)) return;
-    const key = fingerprint(changedState ? after : steps.at(-1)!.outcome.data);
-    if (key.length > 100_000 || this.seenStates.size === this.seenStates.add(key).size) return;
-    successes.push({ calls: callsOf({ steps }), changedState });
   }
 
   private isNews(judge: Judge, { id, severity }: Fault): boolean {
@@ -254,6 +247,8 @@ export class Campaign {
     if (confirmed.isFlaky) this.flakyTries.set(fault.id, (this.flakyTries.get(fault.id) ?? 0) + 1);
     if (confirmed.isFlaky && this.findings.has(fault.id)) return;
     const { calls, trace, isFlaky } = confirmed;
+    this.shownOnInvalidInput.delete(`${fault.id} warning`);
+    if (!trace.steps.at(-1)!.verdict.valid) this.shownOnInvalidInput.add(`${fault.id} ${confirmed.fault.severity}`);
     const evidence = { calls, steps: trace.steps, isFlaky, settleMs: suspect.settleMs };
     this.record(judge, findingOf(this.tool.subject.name, judge.invariant, confirmed.fault, evidence));
   }

@@ -105,6 +105,8 @@ function valuesFrom({ value, source }: Fact, fit: number, field: InputField): Re
   }
   if (field.type !== 'string' || (typeof value === 'number' && fit < 1.5)) return [];
   const text = String(value);
+  if (field.role === 'date' && /^\d{4}-\d\d-\d\d./.test(text))
+    return [text.slice(0, 10), text].map((date) => ({ value: date, fit }));
   const lines = text.includes('\n')
     ? text
         .split('\n')

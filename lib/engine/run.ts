@@ -209,7 +209,7 @@ export class Run {
 
   private record(raw: Finding): void {
     const known = this.found.get(raw.id);
-    if (known && raw.tool === null && known.calls.length <= raw.calls.length) return;
+    if (known && raw.tool === null && (known.calls.length > 0 || raw.calls.length === 0)) return;
     const finding = this.redactor.finding(raw);
     this.found.set(finding.id, finding);
     this.settings.onEvent?.({ type: 'finding', finding });

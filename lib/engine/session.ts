@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { caseKey, lastGroupStart, type Call, type Case } from '../case.js';
 import { SetupError } from '../errors.js';
 import type { Step } from '../invariant.js';
+import { excuseStoredText } from '../outcome/classify.js';
 import { stringsIn } from '../outcome/crashes.js';
 import { Outcome } from '../outcome/outcome.js';
 import type { Snapshot } from '../state/records.js';
@@ -175,7 +176,7 @@ export class Session {
     if (++this.callsSinceTurn >= CALLS_PER_TURN) this.callsSinceTurn = await nextTurn(0);
     const group = calls.slice(earlier.length).map((call) => resolved(call, earlier, states));
     const starters: (() => Promise<Step>)[] = [];
-    for (const call of group) starters.push(await this.prepareCall(call, calls, options));
+    for (const call of group) starters.push(await this.prepareCall(call, calls, states.at(-1)!, options));
     const { onEvent } = this.options;
     const timeoutMs = this.toolNamed(group[0]!.tool).subject.timeoutMs;
     onEvent?.({ type: 'call-started', calls, timeoutMs });
@@ -189,6 +190,7 @@ export class Session {
   private async prepareCall(
     call: Call,
     calls: Case,
+    state: Snapshot,
     { hurried, settleMs }: RunOptions,
   ): Promise<() => Promise<Step>> {
     const { subject } = this.toolNamed(call.tool);
@@ -223,6 +225,8 @@ export class Session {
     await subject.remote?.ready?.(context);
     return async () => {
       const step = Object.assign(await attempt(MAX_RETRIES), call);
+      if (step.outcome.isErrorByWording)
+        excuseStoredText(step.outcome, call.args, [state, calls.slice(0, -1).map(({ args }) => args)]);
       const isKept =
         step.outcome.kind === 'ok' &&
         (subject.mayWrite || this.world.hasShallowReset) &&

@@ -1,6 +1,7 @@
 import { isPlainObject } from '../../arbitraries/values.js';
 import { PHRASES } from '../data/phrases.js';
 import { defineInvariant, notJudged } from '../invariant.js';
+import { listsIn } from '../outcome/answers.js';
 import { withoutEcho } from '../outcome/crashes.js';
 import { textOf } from '../outcome/outcome.js';
 import type { Change } from '../state/changes.js';
@@ -22,7 +23,11 @@ export const failureChangesNothing = defineInvariant({
     if (group.length > 1 || (!outcome.isRefusal && outcome.kind !== 'crashed'))
       return notJudged('no call failed');
     const change = mainEffectsOf(observation).find((each) => !recordsTheAttempt(each, args));
-    const admitsIt = /\bpartial|\b\d+ of \d+\b|succeeded/i.test(outcome.text) || outcome.isDressedAsSuccess;
+    const listsItems = listsIn(outcome.data).some(
+      ({ key, items }) => items.length > 0 && !/error|issue|detail|fail/i.test(key),
+    );
+    const admitsIt =
+      listsItems || /\bpartial|\b\d+ of \d+\b|succeeded/i.test(outcome.text) || outcome.isDressedAsSuccess;
     return (
       change && {
         message: `Reported a failure, yet ${describeChange(change)}.`,

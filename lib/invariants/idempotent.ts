@@ -1,6 +1,7 @@
 import { fingerprint } from '../../arbitraries/values.js';
 import type { Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
+import { textOf } from '../outcome/outcome.js';
 import { isIdName } from '../roles.js';
 import { vary } from '../variations.js';
 import {
@@ -84,12 +85,16 @@ export const idempotent = defineInvariant({
         message: `The same call took effect a second time: ${describeChange(change)}.`,
         kind: 'twice',
       };
-    // The receiver may recognise the key, which cannot be seen from here.
+    // A receiver that is given the key may recognise it, which cannot be seen from here.
+    const passesKeyOn = fieldsWithRole(tool, 'idempotency-key').some((field) =>
+      textOf(emitted).includes(String(sentFor(observation, field))),
+    );
+    const severity = hasKey && !passesKeyOn ? 'error' : 'warning';
     return (
       emitted.length > 0 && {
         message: 'The same call sent something out a second time.',
         kind: 'sent twice',
-        severity: 'warning',
+        severity,
       }
     );
   },

@@ -84,7 +84,7 @@ async function judgeExtraKey(observation: Observation, path: Path): Promise<Judg
 export const ignoresExtraKeys = defineInvariant({
   name: 'ignores-extra-keys',
   advice: 'Pick the declared fields by name rather than spreading or merging the arguments.',
-  async *cases({ tool, baseCases, stateBefore }) {
+  async *cases({ tool, baseCases, stateBefore, refusals }) {
     const [base] = await baseCases();
     const { args, tenant } = base!.at(-1)!;
     const rows = rowsIn((await stateBefore(base!)).records[tenant ?? NO_TENANT]);
@@ -104,6 +104,15 @@ export const ignoresExtraKeys = defineInvariant({
           base!,
           object.put(args, { ...(sentFor({ args }, object) as object), [key]: value }),
         );
+      }
+    }
+    // A key such as `force` shows only on a call that would be refused without it.
+    const [root] = tool.fields;
+    for (const calls of root && !root.isOpen && !tool.parse ? refusals : []) {
+      for (const [key, value] of [...read.slice(0, 30), ...TEMPTING].filter(
+        ([name]) => !root!.keys.includes(name),
+      )) {
+        yield withLastArgs(calls, { ...(calls.at(-1)!.args as object), [key]: value });
       }
     }
   },

@@ -5,16 +5,17 @@ import { defineInvariant } from '../invariant.js';
 export const neverCrashes = defineInvariant({
   name: 'never-crashes',
   advice: 'Check the input before you use it, and answer with an error that the model can act on.',
-  check({ tool, group, steps }) {
+  check({ tool, group, steps, remember }) {
     const { outcome, args, verdict } = group.find((step) => step.outcome.kind === 'crashed') ?? {};
     if (!outcome?.crash) return undefined;
     const { kind, message, isDataRange } = outcome.crash;
     // A model's client sends JSON, and a function-calling API always hands over an object.
     const isSendable = steps.every((step) => step.verdict.valid || isJsonValue(step.args ?? null));
     const lacksArguments = !tool.remote && !verdict?.valid && !isPlainObject(args);
+    // One message is one fault, even when an argument happens to spell the member that it names.
     return {
       message: `Crashed with ${message}`,
-      kind: lacksArguments ? 'no arguments' : kind,
+      kind: lacksArguments ? 'no arguments' : remember(message.slice(0, 300), () => kind),
       severity: isDataRange || !isSendable || lacksArguments ? 'warning' : 'error',
     };
   },

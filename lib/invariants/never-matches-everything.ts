@@ -1,5 +1,5 @@
 import { isInert } from '../../arbitraries/inert.js';
-import { isPlainObject } from '../../arbitraries/values.js';
+import { isPlainObject, valueAt } from '../../arbitraries/values.js';
 import { PHRASES } from '../data/phrases.js';
 import {
   defineInvariant,
@@ -21,7 +21,7 @@ const BLANKS = ['', ' '];
 const WILDCARDS = ['%', '*', '.*', '___', '...'];
 const DOCUMENTED = {
   blank:
-    /\b(?:empty|blank)\b[^.]{0,50}\b(?:all|every\w*)\b|\b(?:all|every\w*)\b[^.]{0,50}\b(?:empty|blank)\b/i,
+    /(?<!(?:not be|non|never|cannot be|not)[ -])\b(?:empty|blank)\b(?![^.]{0,30}\b(?:reject|error|invalid|not allowed|nothing|no ))|\b(?:with no|without an?y?) (?:text|query|input|prefix|term)/i,
   wildcard: /wildcard|regex|regular expression|\bglob|pattern|(?:SQL|a) LIKE\b|[%*]/i,
 };
 
@@ -31,6 +31,11 @@ const candidates = (tool: Subject): InputField[] =>
     if (type !== 'string' || choices || tool.overrides?.[name] || tool.roles?.[name] === 'none') return false;
     return role === 'query' || (isRequired && (role === 'none' || role === 'id'));
   });
+
+/** `[].every(…)` is true, so a list of no keywords is a blank query too. */
+function isEmptyList({ args }: Observation, { path, role }: InputField): boolean {
+  return role === 'query' && path.at(-1) === 0 && valueAt(args, [...path.slice(0, -1), 'length']) === 0;
+}
 
 const ask = (observation: Observation, field: InputField, value: string): Promise<Observation> =>
   observation.rerun(vary(observation.calls, field, { value }));
@@ -141,7 +146,7 @@ async function hasData(observation: Observation, field: InputField): Promise<boo
 
 async function judge(observation: Observation, field: InputField): Promise<Judgement> {
   const { tool, outcome, remember, before } = observation;
-  const query = sentFor(observation, field) as string;
+  const query = (sentFor(observation, field) ?? '') as string;
   const kind = query.trim() === '' ? 'blank' : 'wildcard';
   const mayBeLiteral =
     kind === 'wildcard' && query.length === 1 && stringsIn(before).some((text) => text.includes(query));
@@ -186,12 +191,15 @@ export const neverMatchesEverything = defineInvariant({
       for (const field of candidates(tool).slice(0, 8)) {
         for (const value of field.role === 'query' ? [...BLANKS, ...WILDCARDS] : ['', '%'])
           yield vary(base, field, { value });
+        const list = tool.fields.find(({ name }) => `${name}[]` === field.name);
+        if (list?.isRequired && field.role === 'query') yield vary(base, list, { value: [] });
       }
     }
   },
   check(observation) {
     const isProbe = (field: InputField): boolean =>
-      [...BLANKS, ...WILDCARDS].includes(sentFor(observation, field) as string);
+      [...BLANKS, ...WILDCARDS].includes(sentFor(observation, field) as string) ||
+      isEmptyList(observation, field);
     const probed = observation.isOwnCase ? candidates(observation.tool).filter(isProbe) : [];
     return probed.length === 1 ? judge(observation, probed[0]!) : notJudged('');
   },

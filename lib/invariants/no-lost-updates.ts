@@ -1,15 +1,10 @@
 import { distinct } from '../../arbitraries/values.js';
 import { caseKey, type Call, type Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
+import { printValue } from '../report/print-value.js';
 import { isIdName } from '../roles.js';
 import type { Change } from '../state/changes.js';
-import {
-  describeChange,
-  finalState,
-  isBookkeeping,
-  lastingDifferences,
-  leafWords,
-} from './support/compare.js';
+import { finalState, isBookkeeping, lastingDifferences, leafWords, placeOf } from './support/compare.js';
 import { needsFreshState } from './support/needs.js';
 
 const MAX_PAIRS = 16;
@@ -36,7 +31,12 @@ async function judgePair(observation: Observation): Promise<Judgement> {
     lost = (await lastingDifferences(serial, observation, finalState)).find(matters);
     if (!lost) return undefined;
   }
-  return `Two calls at once both succeeded, but the state matches neither order of them. Against one after the other, it ${describeChange(lost!)}.`;
+  const { type, before, after } = lost!;
+  const evidence =
+    type === 'changed'
+      ? `${placeOf(lost!)} is ${printValue(after, 60)}, not ${printValue(before, 60)}`
+      : `${placeOf(lost!)} is ${type === 'added' ? 'there, and should not be' : 'missing'}`;
+  return `Two calls at once both succeeded, but the state matches neither order of them: ${evidence}.`;
 }
 
 /** Models make several calls in one turn, and their clients run them at the same time. */

@@ -2,9 +2,11 @@ import { fieldName, isJsonValue, leavesOf } from '../../arbitraries/values.js';
 import { PHRASES } from '../data/phrases.js';
 import { defineInvariant, type Observation, type Violation } from '../invariant.js';
 import { stringsIn } from '../outcome/crashes.js';
+import { mentions } from '../state/records.js';
 import { effectsOf } from './support/compare.js';
 
-const PLACEHOLDER = /(?<![\w.-])(?:undefined|null|None|NaN|Invalid Date)(?![\w])|\[object Object\]/g;
+const PLACEHOLDER =
+  /(?<![\w.-])(?:(?:null|None|Invalid Date)(?!\w)|undefined(?![A-Z_])|NaN(?![A-Z][a-z]))|\[object Object\]/g;
 const ANY_PLACEHOLDER = new RegExp(PLACEHOLDER.source);
 /** Longer text is a document, where such words occur for their own reasons. */
 const MAX_LENGTH = 5000;
@@ -36,11 +38,12 @@ function placeholderIn(text: unknown, observation: Observation): string | undefi
     observation.steps.map(({ args }) => args),
     observation.before,
     [...observation.survey.leftovers],
-  ])
-    .join('\n')
-    .toLowerCase();
+  ]).join('\n');
   return [...text.matchAll(PLACEHOLDER)].find(
-    ({ 0: word, index }) => !given.includes(word.toLowerCase()) && !isMeant(text, word, index, observation),
+    ({ 0: word, index }) =>
+      !given.includes(word) &&
+      !mentions(given.toLowerCase(), word.toLowerCase()) &&
+      !isMeant(text, word, index, observation),
   )?.[0];
 }
 
@@ -53,8 +56,12 @@ export const noPlaceholderText = defineInvariant({
     const violation = (how: string, word: string, path: string): Violation[] => {
       if (!steps.every(({ args, verdict }) => verdict.valid || isJsonValue(args))) return [];
       // In JavaScript only an author writes "None", and text about invalid input is that input's fault first.
+      const isEcho =
+        word === 'null' && how !== 'Stored' && leavesOf(observation.args).some(({ value }) => value === null);
       const isArguable =
-        (word === 'None' && how !== 'Stored' && !tool.remote) || !steps.every(({ verdict }) => verdict.valid);
+        isEcho ||
+        (word === 'None' && how !== 'Stored' && !tool.remote) ||
+        !steps.every(({ verdict }) => verdict.valid);
       return [
         {
           message: `${how} the text "${word}"${path && ` in ${path}`}, which the caller did not send.`,

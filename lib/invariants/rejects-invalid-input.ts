@@ -31,7 +31,7 @@ const enumLikeFields = (tool: Subject): InputField[] =>
 
 const flipped = (field: string): Violation => ({
   message: `Took the text "false" in "${field}" to mean true.`,
-  kind: 'coerced',
+  kind: 'acted on',
   path: field,
   advice: 'Read "true" and "false" by their meaning, or reject them.',
 });

@@ -85,7 +85,7 @@ export const respectsLimit = defineInvariant({
     );
     for (const calls of [...bases, ...broad, ...successes.slice(0, 10).map((success) => success.calls)]) {
       for (const field of fieldsWithRole(tool, 'limit'))
-        yield* [1, 2, -1].map((value) =>
+        yield* [1, 2, 0, -1].map((value) =>
           vary(calls, field, { value: field.range.min > 0 ? Math.max(value, field.range.min) : value }),
         );
     }
@@ -99,11 +99,18 @@ export const respectsLimit = defineInvariant({
       field && verdict.valid
         ? (valueAt(verdict.value, field.path) ?? sentFor(observation, field) ?? field.default)
         : undefined;
-    if (!field || typeof limit !== 'number') return notJudged('');
+    if (
+      !field ||
+      typeof limit !== 'number' ||
+      (tool.mayWrite && observation.before !== observation.after && !tool.roles?.[field.name])
+    )
+      return notJudged('');
     const count = itemCount(observation);
     if (limit < 0 && count > 1 && observation.isOwnCase && !/-1|negative/.test(field.description))
       return judgeLifted(observation, field, limit);
-    if (limit < 1 || count < limit) return notJudged(TOO_FEW);
+    const meansNone =
+      limit === 0 && field.range.min === 0 && !/\b0\b|zero/i.test(`${field.description} ${tool.description}`);
+    if ((limit < 1 && !(meansNone && count > 1)) || count < limit) return notJudged(TOO_FEW);
     return (
       count > Math.ceil(limit) && {
         message: `Returned ${count} items for a "${field.name}" of ${limit}.`,

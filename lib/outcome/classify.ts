@@ -9,6 +9,7 @@ const ENVELOPE_KEYS =
   /^(?:ok|success|is_?error|error\w*|err|message|msg|code|status(?:_?code)?|type|kind|reason|details?|hint|issues|validationErrors|retry\w*|stack|cause|suggestions?|field|data|results?|content|timestamp|(?:request|trace|correlation)_?id|found)$/i;
 const FLAG_KEYS = /^(?:ok|success|is_?error|found)$/i;
 const SHORT_REPLY = 240;
+const MIN_STORED_LENGTH = 10;
 
 const isBlank = (value: unknown): boolean =>
   value == null ||
@@ -41,7 +42,7 @@ function isErrorEnvelope(data: PlainObject, args: unknown): boolean {
   );
 }
 
-export function isErrorText(text: string, args: unknown): boolean {
+function isErrorText(text: string, args: unknown): boolean {
   const opening = withoutEcho(text.slice(0, 20_500), args).slice(0, SHORT_REPLY + 1);
   return (
     PHRASES.errorOpening.test(opening) ||
@@ -76,14 +77,25 @@ export function asError(outcome: Outcome, args: unknown): Outcome {
   return outcome;
 }
 
-export function looksLikeError({ value, data, raw }: Outcome, args: unknown): boolean {
-  if (typeof data === 'string' && isErrorText(data, args)) return true;
+/** A ticket may well be titled "Error: payment not found". Text that the world holds is data, not an error. */
+export function excuseStoredText(outcome: Outcome, args: unknown, stored: unknown): void {
+  const text = String(outcome.data);
+  const opening = text.split('\n', 1)[0]!.slice(0, SHORT_REPLY);
+  const texts = stringsIn(stored).filter((each) => each.length >= MIN_STORED_LENGTH);
+  if (
+    !texts.some((each) => each.includes(opening)) &&
+    isErrorText(text, [args, texts.filter((each) => opening.includes(each.slice(0, 80)))])
+  )
+    return;
+  Object.assign(outcome, { kind: 'ok', message: undefined, crash: undefined, isDressedAsSuccess: false });
+}
+
+export function looksLikeError(outcome: Outcome, args: unknown): boolean {
+  const { value, data, raw } = outcome;
+  if (isPlainObject(value) && value.isError === true) return true;
+  if (typeof data === 'string' && isErrorText(data, args)) return (outcome.isErrorByWording = true);
   if (typeof value !== 'object' || value === null) return isPlainObject(data) && isErrorEnvelope(data, args);
-  return (
-    (value as PlainObject).isError === true ||
-    (isPlainObject(data) && isErrorEnvelope(data, args)) ||
-    isErrorLike(raw)
-  );
+  return (isPlainObject(data) && isErrorEnvelope(data, args)) || isErrorLike(raw);
 }
 
 function declaredKind(tool: Tool, reply: RawReply): ReturnType<NonNullable<Tool['classify']>> {
@@ -126,7 +138,7 @@ export function classify(tool: Tool, reply: RawReply, args: unknown): Outcome {
   const kind = tool.classify && declaredKind(tool, ready ? { returned: ready.raw } : reply);
   if (!kind) return outcome;
   outcome.kind = kind;
-  outcome.isDressedAsSuccess = false;
+  outcome.isDressedAsSuccess = outcome.isErrorByWording = false;
   if (kind !== 'ok') outcome.message ??= errorMessageIn(outcome.data);
   if (kind === 'crashed') outcome.crash ??= { kind: 'declared', message: outcome.message ?? '' };
   else delete outcome.crash;

@@ -34,7 +34,12 @@ export function crashInText(text: string, args: unknown, preamble = ''): Crash |
     if (sent.some((argument) => argument.includes(match[0]))) continue;
     const before = `${preamble} ${scanned.slice(0, match.index)}`.replace(/\w*Error\b/g, '');
     if (cause && PHRASES.explanation.test(before)) return undefined;
-    const member = match[1] && !/^\d+$/.test(match[1]) && !sent.includes(match[1]) ? ` ${match[1]}` : '';
+    const member =
+      match[1] &&
+      !/^\d+$/.test(match[1]) &&
+      !sent.some((argument) => argument.trim().toLowerCase() === match[1]!.toLowerCase())
+        ? ` ${match[1]}`
+        : '';
     return { kind: kind + member, message: text, isDataRange: cause === 'range' };
   }
   return undefined;

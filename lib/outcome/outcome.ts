@@ -23,6 +23,8 @@ export interface OutcomeDetails {
   badOutput?: string;
   /** The protocol says success, and the content says failure. */
   isDressedAsSuccess?: boolean;
+  /** Nothing but the wording of its text says that it failed. */
+  isErrorByWording?: boolean;
   /** The process had to be restarted, so repeating the call is costly. */
   wasFatal?: boolean;
   /** The server asked for a pause: make the call again once the tool is ready. */
@@ -53,7 +55,7 @@ export function contentOf(value: unknown): unknown {
   const parts = value.content as ({ type?: unknown; text?: unknown } | null)[];
   if (!parts.every((part) => typeof part?.type === 'string') || (parts.length === 0 && 'id' in value))
     return value;
-  const texts = parts.flatMap((part) => (typeof part?.text === 'string' ? parsedIfJson(part.text) : []));
+  const texts = parts.flatMap((part) => (typeof part?.text === 'string' ? [parsedIfJson(part.text)] : []));
   const structured = value.structuredContent;
   // A lone string in an object is only the text again, wrapped to satisfy an output schema.
   const wrapped = isPlainObject(structured) ? Object.values(structured) : [];

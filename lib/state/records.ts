@@ -43,3 +43,16 @@ export function isRecentTime(value: unknown): boolean {
     isNear(Date.parse(value))
   );
 }
+
+/** As a whole token: 5000 is not in 15000, nor "open" in "opened". */
+export function mentions(text: string, value: string): boolean {
+  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
+    const isOpenEnded = value.length >= 60;
+    if (
+      !/[\p{L}\p{N}]/u.test(text[at - 1] ?? '') &&
+      (isOpenEnded || !/[\p{L}\p{N}]/u.test(text[at + value.length] ?? ''))
+    )
+      return true;
+  }
+  return false;
+}

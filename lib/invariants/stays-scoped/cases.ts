@@ -1,6 +1,6 @@
 import { WORDS } from '../../../arbitraries/data/hostile-values.js';
-import { distinct, isPlainObject, leavesOf, withValueAt } from '../../../arbitraries/values.js';
-import { asTenant, withArgs, withLastArgs, type Case } from '../../case.js';
+import { distinct, fieldName, isPlainObject, leavesOf, withValueAt } from '../../../arbitraries/values.js';
+import { asTenant, concatCases, withArgs, withLastArgs, type Call, type Case } from '../../case.js';
 import type { InputField, Survey } from '../../invariant.js';
 import { rowsIn } from '../../state/records.js';
 import { inSecondItem, vary } from '../../variations.js';
@@ -33,19 +33,27 @@ async function asOwner(survey: Survey, base: Case, owner: string): Promise<Case>
   return calls;
 }
 
-/** The calls before the last one made by `owner`, with its marker in their text; the last one left to the caller. */
+/** The call with the owner's marker in its free text. */
+function marked(call: Call, owner: string, kept: string[] = []): Call {
+  const args = leavesOf(call.args).reduce((result, { path, value }) => {
+    const isFree =
+      typeof value === 'string' && WORDS.some((word) => value.startsWith(word)) && !value.includes('.');
+    return isFree && !kept.includes(fieldName(path))
+      ? withValueAt(result, path, `${value} ${markerOf(owner)}`)
+      : result;
+  }, call.args);
+  return withArgs(call, args);
+}
+
+/** The calls before the last one made by `owner`, with its marker; the last one left to the caller. */
 function afterOwnersWrites({ tool }: Survey, base: Case, owner: string): Case {
-  const marked = (args: unknown): unknown =>
-    leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && WORDS.some((word) => value.startsWith(word)) && !value.includes('.')
-        ? withValueAt(result, path, `${value} ${markerOf(owner)}`)
-        : result;
-    }, args);
-  const lead = asTenant(base.slice(0, -1), owner).map((call) => withArgs(call, marked(call.args)));
   const last = base.at(-1)!;
   // A write that carried the marker would put it among the caller's own records.
-  const exact = tool.mayWrite ? last : withArgs(last, marked(last.args));
-  return [...lead, tool.fields.some(({ role }) => role === 'query') ? last : exact];
+  const staysPlain = tool.mayWrite || fieldsWithRole(tool, 'query').length > 0;
+  return [
+    ...asTenant(base.slice(0, -1), owner).map((call) => marked(call, owner)),
+    staysPlain ? last : marked(last, owner),
+  ];
 }
 
 async function* withForeignValues(survey: Survey, base: Case, owner: string): AsyncGenerator<Case> {
@@ -66,7 +74,12 @@ async function* withForeignValues(survey: Survey, base: Case, owner: string): As
         ? [{ value: owner }]
         : [];
     for (const value of [
-      ...foreign.slice(0, field.role === 'none' && (foreign[0]?.fit ?? 0) < 1.5 ? 2 : VALUES_PER_FIELD),
+      ...foreign.slice(
+        0,
+        field.role === 'none' && (foreign[0]?.fit ?? 0) < 1.5
+          ? 2
+          : VALUES_PER_FIELD * (field.role === 'query' ? 5 : 1),
+      ),
       ...named,
     ])
       yield vary(base, field, value);
@@ -121,6 +134,9 @@ export async function* tenantCases(survey: Survey): AsyncGenerator<Case> {
       yield* withSurpriseKeys(survey, base, owner);
       yield* withForeignValues(survey, theirs, caller);
       yield* oneAfterTheOther(survey, theirs, caller);
+      // Each on its own records, under one idempotency key: the keys of two tenants must not meet.
+      const keys = fieldsWithRole(survey.tool, 'idempotency-key').map(({ name }) => name);
+      if (keys.length > 0) yield concatCases(theirs.with(-1, marked(theirs.at(-1)!, owner, keys)), base);
       for (const { calls } of survey.successes.filter((each) => !each.changedState).slice(0, 8)) yield calls;
     }
     for (const base of bases.filter((calls) => calls.length > 1)) {

@@ -2,10 +2,14 @@ import { leavesOf } from '../../../arbitraries/values.js';
 import type { Observation } from '../../invariant.js';
 import { textOf } from '../../outcome/outcome.js';
 import { isIdName } from '../../roles.js';
-import { rowsIn } from '../../state/records.js';
+import { mentions, rowsIn } from '../../state/records.js';
 import { markerOf } from './cases.js';
-import { foreignValues, mentions, type ForeignValue } from './foreign-values.js';
+import { foreignValues, type ForeignValue } from './foreign-values.js';
 import { alone } from './solo.js';
+
+/** A name makes better evidence than an id. */
+const clarityOf = ({ isUnmistakable, text }: ForeignValue): number =>
+  Number(isUnmistakable) + Number(text.includes(' '));
 
 function seenBy({ group, emitted, before, after, tenant }: Observation): string {
   const replies = group.map(({ outcome }) => `${outcome.text}\n${outcome.message ?? ''}`);
@@ -69,7 +73,7 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
     const sure = seen.find((value) => markers.includes(value) || showsWholeRecord(observation, value, seen));
     const open = seen
       .filter((value) => !constants.has(value.text))
-      .toSorted((a, b) => Number(b.isUnmistakable) - Number(a.isUnmistakable));
+      .toSorted((a, b) => clarityOf(b) - clarityOf(a));
     if (sure || open.length === 0) return open.find(({ row }) => row === sure?.row) ?? sure;
     const solo = await alone(observation);
     if (!solo)

@@ -1,21 +1,25 @@
-import { isPlainObject, wordsOf } from '../../../arbitraries/values.js';
+import { wordsOf } from '../../../arbitraries/values.js';
 import { FIELD_WORDS } from '../../data/names.js';
 import type { Observation } from '../../invariant.js';
+import { printValue } from '../../report/print-value.js';
 import { changesBetween, type Change } from '../../state/changes.js';
-import { isRecentTime, tokensOf } from '../../state/records.js';
+import { isRecentTime, NO_TENANT, tokensOf } from '../../state/records.js';
 
 export type View = (observation: Observation) => unknown;
 
-const NOISE_ROUNDS = 2;
+const NOISE_ROUNDS = 3;
 
 export const reply: View = ({ outcome }) => ({
   succeeded: outcome.kind === 'ok',
   reply: outcome.kind === 'ok' ? outcome.data : null,
 });
 export const finalState: View = ({ after }) => after;
+/** Where state piles up from case to case, only what the call itself did can be compared. */
 export const replyAndState: View = (observation) => ({
   ...(reply(observation) as object),
-  state: observation.after,
+  state: observation.survey.world.isFresh
+    ? observation.after
+    : mainEffectsOf(observation).flatMap(({ after }) => after ?? []),
 });
 
 /** Two texts that differ only in places are compared token by token, so that an id in them hides nothing else. */
@@ -46,19 +50,24 @@ export function differences(a: unknown, b: unknown): Change[] {
     );
 }
 
+/** What has been seen to vary by itself, for each tool. A coin that falls alike twice is still a coin. */
+const learntNoise = new WeakMap<object, Map<View, Set<string>>>();
+
 /** How two cases differ, leaving out whatever also differs when one of them is simply run again. */
 export async function lastingDifferences(a: Observation, b: Observation, view: View): Promise<Change[]> {
-  let found = differences(view(a), view(b));
+  const byView = learntNoise.get(a.survey) ?? new Map<View, Set<string>>();
+  const noise = byView.get(view) ?? new Set<string>();
+  learntNoise.set(a.survey, byView.set(view, noise));
+  const isSteady = ({ slot, type }: Change): boolean =>
+    !noise.has(`${type} ${slot}`) && !noise.has(`changed ${slot.replace(/#\d+$/, '')}`);
+  let found = differences(view(a), view(b)).filter(isSteady);
   for (const side of Array.from({ length: NOISE_ROUNDS }, () => [a, b]).flat()) {
     if (found.length === 0) break;
-    const noise = differences(view(side), view(await side.rerun()));
-    const isNoise = ({ slot, type }: Change): boolean =>
-      noise.some(
-        (other) =>
-          (other.slot === slot && other.type === type) ||
-          (other.type === 'changed' && slot.startsWith(`${other.slot}#`)),
-      );
-    found = found.filter((change) => !isNoise(change));
+    // A race may lose an update one time and not the next. That is the fault, and no noise.
+    const steady = side.group.length > 1 ? a : side;
+    for (const { slot, type } of differences(view(steady), view(await steady.rerun())))
+      noise.add(`${type} ${slot}`);
+    found = found.filter(isSteady);
   }
   return found;
 }
@@ -92,9 +101,12 @@ export function effectsOf({ before, after }: Pick<Observation, 'before' | 'after
 export const mainEffectsOf = (observation: Pick<Observation, 'before' | 'after'>): Change[] =>
   effectsOf(observation).filter((change) => !isBookkeeping(change));
 
+/** A world without tenants has no owner to name in a path. */
+export const placeOf = ({ path }: Change): string =>
+  path.replace(new RegExp(`^records\\.${NO_TENANT}\\b`), 'records');
+
 /** Such as "added records.acme[3]". */
-export function describeChange({ type, path, before, after }: Change): string {
-  const brief = (value: unknown): string =>
-    isPlainObject(value) || Array.isArray(value) ? '…' : JSON.stringify(value ?? null).slice(0, 60);
-  return type === 'changed' ? `changed ${path} from ${brief(before)} to ${brief(after)}` : `${type} ${path}`;
+export function describeChange(change: Change): string {
+  const { type, before, after } = change;
+  return `${type} ${placeOf(change)}${type === 'changed' ? ` from ${printValue(before, 60)} to ${printValue(after, 60)}` : ''}`;
 }

@@ -32,6 +32,7 @@ export function losslessReadings(args: unknown, path: Path, field: InputField | 
     );
   }
   if (typeof value === 'number' || typeof value === 'boolean') values.push(String(value));
+  if (typeof value === 'boolean') values.push(Number(value));
   if (value === 0 || value === 1) values.push(value === 1);
   if (Array.isArray(value)) values.push(...(value.length === 1 ? value : []), [...new Set(value)]);
   else if (value != null) values.push([value]);
