@@ -19,7 +19,11 @@ const isNowhere = (host: string): boolean => /\.invalid$/i.test(host) || DOCUMEN
 /** Whether a careless tool could pass this text to a shell, a path, SQL or the network without harm. */
 export function isInert(text: string): boolean {
   if (/^[\w-]{7,}$/.test(text) && !/^(?:localhost|shutdown)$/i.test(text)) return true;
-  if ([HALF_CHARACTER, DANGEROUS_PATH, SHELL_SYNTAX, COMMAND, DESTRUCTIVE_SQL, BARE_HOST].some((rule) => rule.test(text))) {
+  if (
+    [HALF_CHARACTER, DANGEROUS_PATH, SHELL_SYNTAX, COMMAND, DESTRUCTIVE_SQL, BARE_HOST].some((rule) =>
+      rule.test(text),
+    )
+  ) {
     return false;
   }
   const hosts = [

@@ -6,7 +6,7 @@ type Labelled = [label: string, value: unknown];
 
 const WRONG_TYPES: unknown[] = ['sample', 1, true, [], {}];
 const UNUSED_MARKERS: unknown[] = ['', {}, 0, 'null', 'None', ['null']];
-const INVENTED_KEY = 'unexpected_key';
+export const INVENTED_KEY = 'unexpected_key';
 
 /** The same name in the other convention: `dryRun` for `dry_run`, and the reverse. */
 export function respelled(key: string): string {

@@ -23,7 +23,8 @@ interface Ending {
 /** A tool of the user's own must be tested. Of a server's tools, at least one must. */
 function whyNotTested(run: Run, tools: ToolReport[], { shard, signal }: Settings): string | undefined {
   if (signal?.aborted) return 'The run was interrupted.';
-  const isOwn = (name: string): boolean => run.tools.some((tool) => tool.name === name && !tool.remote);
+  const isOwn = (name: string): boolean =>
+    run.toolset.tools.some((tool) => tool.name === name && !tool.remote);
   const untested = tools.filter((tool) => tool.untested && isOwn(tool.name)).map(({ name }) => name);
   if (untested.length > 0) return `Untested: ${untested.join(', ')}.`;
   if (tools.some(({ succeeded }) => succeeded > 0) || (shard && tools.every(({ skipped }) => skipped)))
@@ -45,7 +46,9 @@ function staleAmong(
     if (run.findings.some((finding) => finding.id === id)) return false;
     if (name === undefined) return isWholeRun && tools.every(({ untested }) => !untested);
     const report = tools.find((tool) => tool.name === name);
-    return report ? !report.skipped && !report.untested : !run.tools.some((tool) => tool.name === name);
+    return report
+      ? !report.skipped && !report.untested
+      : !run.toolset.tools.some((tool) => tool.name === name);
   });
 }
 
@@ -57,7 +60,7 @@ function reportOf(
   ending: Ending,
 ): Report {
   const { seed, failOn, shard, resume } = settings;
-  const tools = run.selected().map((tool) => {
+  const tools = run.toolset.selected().map((tool) => {
     const earlier = resume?.tools.find(({ name }) => name === tool.name);
     return (
       earlier ??
@@ -115,7 +118,7 @@ export async function fuzz<Context = unknown>(
     try {
       await run.open();
       isOpen = true;
-      const selected = run.selected();
+      const selected = run.toolset.selected();
       onEvent?.({ type: 'run-started', tools: selected.map(({ name }) => name), seed: settings.seed });
       for (const tool of selected.filter(({ name }) => !finished.has(name))) {
         onEvent?.({ type: 'tool-started', tool: tool.name });

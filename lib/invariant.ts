@@ -127,6 +127,8 @@ export interface Observation {
   emitted: unknown[];
   /** How many more resources are open after the last group than before. */
   resourcesOpened: number;
+  /** Earlier cases have left their changes in the state, so two runs cannot be compared by their end states. */
+  isOnUsedState: boolean;
   /** Whether the invariant that is asked added this case. Costly checks keep to their own cases. */
   isOwnCase: boolean;
   survey: Survey;
@@ -147,6 +149,8 @@ export interface Invariant {
   appliesTo?(tool: Subject, world: WorldTraits): boolean | string;
   /** Cases to run in addition to the generated ones. */
   cases?(survey: Survey): Iterable<Case> | AsyncIterable<Case> | Promise<Iterable<Case>>;
+  /** Its own cases need no fresh state, which saves time where a world is slow to reset. */
+  toleratesUsedState?: boolean | undefined;
   check?(observation: Observation): Judgement | Promise<Judgement>;
   /** Judges the tool as a whole, after its calls, and also when it cannot be called. */
   inspect?(tool: Tool): Judgement;
@@ -157,6 +161,7 @@ const RULES = {
   advice: is.text,
   appliesTo: is.function,
   cases: is.function,
+  toleratesUsedState: is.flag,
   check: is.function,
   inspect: is.function,
 };

@@ -43,7 +43,7 @@ function stillFailing(run: Run, raw: Finding): Verdict {
 }
 
 function inspectAgain(run: Run, { id, tool }: StoredFinding): Verdict {
-  const tools = run.tools.filter(({ name }) => tool === null || name === tool);
+  const tools = run.toolset.tools.filter(({ name }) => tool === null || name === tool);
   const finding = tools.flatMap((each) => run.inspect(each)).find((each) => each.id === id);
   return finding
     ? stillFailing(run, finding)
@@ -56,7 +56,7 @@ async function runAgain(
   run: Run,
   { id, invariant, calls, settleMs, flaky, severity = 'error' }: StoredFinding,
 ): Promise<Verdict> {
-  const obstacle = run.obstacleTo(calls);
+  const obstacle = run.toolset.obstacleTo(calls);
   if (obstacle) return couldNotRun(obstacle);
   const { tool } = calls.at(-1)!;
   const campaign = run.campaignFor(tool);

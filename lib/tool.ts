@@ -89,10 +89,6 @@ export interface Tool extends ToolSettings {
   parse?: boolean | undefined;
   run?(args: unknown, context: unknown, extras: CallExtras): unknown;
   remote?: Remote | undefined;
-  /** The user's own handler, where `run` only wraps it. Its source code offers values to try. */
-  handler?: unknown;
-  /** What the SDK hides, so that it could not be checked. */
-  blindSpots?: readonly string[] | undefined;
 }
 
 export type ToolList = Tool | readonly Tool[] | Readonly<Record<string, Tool>>;

@@ -7,6 +7,8 @@ export interface World<State = unknown, Context = unknown> {
   tenants?: readonly string[] | undefined;
   /** The state cannot be made fresh, as on a shared server. Checks that compare two runs are skipped. */
   persistent?: boolean | undefined;
+  /** Making the state fresh takes so long that generated cases may share it. Findings are still confirmed on fresh state. */
+  slowToReset?: boolean | undefined;
   /** Fresh state that holds only these tenants' records. */
   create(tenants: string[]): Awaitable<State>;
   /** A handler's second argument. Default: the state itself. */
@@ -36,7 +38,12 @@ export function defineWorld<State, Context = State>(world: World<State, Context>
   checkOptions(
     'The world',
     world,
-    { ...rules, persistent: is.flag, tenants: ['an array of distinct strings', areDistinct] },
+    {
+      ...rules,
+      persistent: is.flag,
+      slowToReset: is.flag,
+      tenants: ['an array of distinct strings', areDistinct],
+    },
     ['create'],
   );
   return world;

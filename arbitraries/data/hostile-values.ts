@@ -29,9 +29,9 @@ export const WORDS: readonly string[] = ['sample', 'alder', 'birch', 'cedar', 'm
 
 /** Tried on a string whose rule is hidden in code: the forms that such rules most often ask for. */
 export const TYPICAL_TEXT: readonly string[] = [
-  ...['1', '42', '12345', '10.50', 'true', 'yes', '{}', '[]', '{"a":1}', 'a,b', 'a b', 'a-b', 'a_b', 'a.txt'],
-  ...['ABC', 'AB', 'USD', 'en', 'en-US', 'UTC', 'Sample', 'Sample-Passw0rd!', '#a1b2c3', '1.2.3', '12:30'],
-  ...['2024-01-15', '2024-01-15T10:30:00Z', '2099-01-15', '2099-01-15T10:30:00Z', '+12025550100', 'a/b'],
-  ...['user@sample.invalid', 'https://sample.invalid', 'https://sample.invalid/a', 'http://sample.invalid/a'],
-  ...['sample.invalid', '192.0.2.1', '3f2b8c1e-5d4a-4b6f-9a7c-1e2d3c4b5a69', '* * * * *', 'SELECT 1'],
-];
+  ['1', '42', '12345', '10.50', 'true', 'yes', '{}', '[]', '{"a":1}', 'a,b', 'a b', 'a-b', 'a_b', 'a.txt'],
+  ['ABC', 'AB', 'USD', 'en', 'en-US', 'UTC', 'Sample', 'Sample-Passw0rd!', '#a1b2c3', '1.2.3', '12:30'],
+  ['2024-01-15', '2024-01-15T10:30:00Z', '2099-01-15', '2099-01-15T10:30:00Z', '+12025550100', 'a/b'],
+  ['user@sample.invalid', 'https://sample.invalid', 'https://sample.invalid/a', 'http://sample.invalid/a'],
+  ['sample.invalid', '192.0.2.1', '3f2b8c1e-5d4a-4b6f-9a7c-1e2d3c4b5a69', '* * * * *', 'SELECT 1'],
+].flat();

@@ -6,7 +6,8 @@ export const PHRASES = {
   /** A short reply that reports a missing record or a refusal. */
   refusal:
     /\b(?:not found|no such|does not exist|doesn't exist|(?:permission|access) denied|forbidden|unauthori[sz]ed|not (?:allowed|permitted|authori[sz]ed)|(?:do not|don't) have (?:access|permission)|no access|(?:is|are) required|must (?:be|not|have|contain)|(?:cannot|can't) be|insufficient|belongs to (?:another|a different))\b|^No \w+ (?:found )?with (?:the |that )?id\b/i,
-  failedStatus: /^(?:error|failed|failure|fail|denied|forbidden|unauthori[sz]ed|not[_ -]?found|invalid\w*)$/i,
+  failedStatus:
+    /^(?:error|failed|failure|fail|denied|forbidden|unauthori[sz]ed|\w*not[_ -]?found|invalid\w*)$/i,
   validation:
     /\b(?:invalid|validation|must|required|expected|missing|malformed|unrecogni[sz]ed|too (?:long|short|big|small))\b/i,
   /** The tool has put a low-level error into its own words. */

@@ -1,22 +1,16 @@
-import { literalsIn } from '../../arbitraries/build/repairs.js';
-import { WORDS } from '../../arbitraries/data/hostile-values.js';
-import { quotedIn } from '../../arbitraries/edges.js';
-import { isInert } from '../../arbitraries/inert.js';
-import { Rng } from '../../arbitraries/rng.js';
-import { ordinaryOf } from '../../arbitraries/sites.js';
-import { distinct, fieldName, leavesOf, valueAt, withValueAt, wordsOf } from '../../arbitraries/values.js';
+import { distinct } from '../../arbitraries/values.js';
 import { caseKey, concatCases, type Case } from '../case.js';
 import { CREATE_VERBS, REMOVE_VERBS } from '../data/names.js';
-import type { InputField, RealValue } from '../invariant.js';
 import { isEmptyAnswer } from '../outcome/answers.js';
-import { vary } from '../variations.js';
-import { realValuesFor, stemsOf } from './real-values.js';
+import { followingHint, guessesFor, hasVerb } from './guesses.js';
+import { stemsOf } from './real-values.js';
 import type { Session, Trace } from './session.js';
 import type { Prepared } from './subject.js';
 
 const MAX_HELPERS = 4;
 const MAX_DEPTH = 2;
 const TRIES_PER_LEAD = 40;
+const MAX_HINTED = 9;
 
 export interface Attempt {
   calls: Case;
@@ -26,8 +20,9 @@ export interface Attempt {
   isCostly?: boolean;
 }
 
-const hasVerb = ({ subject }: Prepared, verbs: RegExp): boolean =>
-  wordsOf(subject.name).some((word) => verbs.test(word));
+/** A write that needs no id is where ids come from. */
+const isSource = ({ subject }: Prepared): boolean =>
+  subject.mayWrite && !subject.fields.some(({ role, isRequired }) => role === 'id' && isRequired);
 
 function scoreOf({ steps, before, after }: Trace, { subject }: Prepared, showsState: boolean): number {
   const { outcome } = steps.at(-1)!;
@@ -64,7 +59,12 @@ export class BaseCaseFinder {
       Math.min(2, topicsOf(other.subject).filter((word) => topics.has(word) && word !== 'id').length);
     const others = this.helpers().filter((other) => other.subject.name !== subject.name);
     const ranks = new Map(
-      others.map((other) => [other, closeness(other) + (hasVerb(other, CREATE_VERBS) ? 2 : 0)]),
+      others.map((other) => [
+        other,
+        closeness(other) +
+          (hasVerb(other, CREATE_VERBS) ? 2 : 0) +
+          (isSource(other) && closeness(other) > 0 ? 4 : 0),
+      ]),
     );
     // Among many tools, one that shares no word with this one and creates nothing is hardly related.
     return others
@@ -89,7 +89,11 @@ export class BaseCaseFinder {
     for (const helper of [...writers, ...readers.slice(0, MAX_HELPERS)]) {
       const lead = await this.leadThrough(helper, depth + 1, round);
       if (lead) attempts.push(await this.bestAfter(concatCases(setup, lead), tool, round + 2));
-      if (attempts.filter(({ score }) => score === 2).length > (depth > 0 ? 0 : 2)) break;
+      if (
+        attempts.filter(({ score }) => score === 2).length >
+        (depth > 0 || this.session.world.isSlowToReset ? 0 : 2)
+      )
+        break;
     }
     // With no records to start from, a call after a write has more to act on than a call on empty state.
     const isBare = (attempt: Attempt): number =>
@@ -103,16 +107,25 @@ export class BaseCaseFinder {
     const [first] = await this.attemptsFor(helper, depth, round);
     if (!first || first.score < (helper.subject.mayWrite ? 1 : 2)) return undefined;
     if (!hasVerb(helper, CREATE_VERBS)) return first.calls;
-    const second = await this.bestAfter(first.calls, helper, round + 1);
+    const key = `${helper.subject.name} ${depth} ${round} again`;
+    if (!this.found.has(key)) this.found.set(key, [await this.bestAfter(first.calls, helper, round + 1)]);
+    const second = this.found.get(key)![0]!;
     return second.score >= first.score ? second.calls : first.calls;
   }
 
   private async bestAfter(lead: Case, tool: Prepared, round: number): Promise<Attempt> {
     const { showsState } = this.session.world.traits;
     let best: Attempt | undefined;
-    const guesses = distinct(await this.guesses(lead, tool, round), caseKey);
-    for (const calls of guesses.slice(0, TRIES_PER_LEAD + tool.model.examples.length * 2)) {
+    const guesses = distinct(await guessesFor(this.session, lead, tool, round), caseKey).slice(
+      0,
+      TRIES_PER_LEAD + tool.model.examples.length * 2,
+    );
+    let hintsLeft = MAX_HINTED;
+    for (const calls of guesses) {
       const trace = await this.session.run(calls);
+      const hinted = hintsLeft > 0 ? followingHint(calls, trace, tool).slice(0, hintsLeft) : [];
+      hintsLeft -= hinted.length;
+      guesses.push(...hinted);
       this.onTrace?.(trace);
       const { kind, wasFatal } = trace.steps.at(-1)!.outcome;
       const score = scoreOf(trace, tool, showsState);
@@ -122,128 +135,4 @@ export class BaseCaseFinder {
     }
     return best!;
   }
-
-  private async guesses(lead: Case, tool: Prepared, round: number): Promise<Case[]> {
-    const { subject, model } = tool;
-    const { tenants } = this.session.world.traits;
-    const [tenant] = tenants;
-    const caseOf = (args: unknown, caller = tenant): Case => [
-      ...lead,
-      { tool: subject.name, tenant: caller, args },
-    ];
-    const stage = await this.session.stageFor(lead);
-    const rng = new Rng(round + 1);
-    const plain = caseOf(await personalised(tool, round));
-    const values = new Map(
-      subject.fields.map((field) => [field, realValuesFor(stage, field, subject, tenant)]),
-    );
-    const present = subject.fields.filter(
-      (field) => field.path.length > 0 && valueAt(plain.at(-1)!.args, field.path) !== undefined,
-    );
-    // A tool that creates things wants new names, and real values only where it refers to other things.
-    const creates = hasVerb(tool, CREATE_VERBS);
-    const refers = (field: InputField): boolean =>
-      field.role === 'id'
-        ? !creates || stemsOf(field.name).length > 1
-        : !creates && (field.role === 'query' || field.role === 'path');
-    const isLookup = (field: InputField): boolean =>
-      refers(field) ||
-      (!creates &&
-        field.type === 'string' &&
-        /name|title|email|old/i.test(field.name) &&
-        !/new/i.test(field.name) &&
-        !present.some(refers));
-    const filled = (
-      fields: InputField[],
-      choose: (values: RealValue[], position: number) => RealValue | undefined,
-      start = plain,
-    ): Case =>
-      fields.reduce((calls, field, position) => {
-        const value = choose(values.get(field)!, position);
-        return value ? vary(calls, field, value) : calls;
-      }, start);
-    const hinted = (field: InputField): RealValue[] =>
-      [...quotedIn(`${field.description} ${subject.description}`), ...literalsIn(subject.source)]
-        .filter(
-          (value) =>
-            typeof value === (field.type === 'string' ? 'string' : 'number') && isInert(String(value)),
-        )
-        .map((value) => ({ value, fit: 1 }));
-
-    const lookups = present.filter(isLookup);
-    const examples = model.examples.flatMap((args) =>
-      [tenant, ...tenants.slice(1)].map((caller) => caseOf(args, caller)),
-    );
-    const inOrder = [0, 1, 2, 3, 4].flatMap((index) => [
-      filled(lookups, (real, position) => real[(index + position) % real.length]),
-      filled(lookups, (real) => real[index]),
-    ]);
-    const byName = [0, 1].map((index) =>
-      filled(present, (real, position) => real.filter(({ fit }) => fit >= 1.5)[index * position]),
-    );
-    const oneMore = present
-      .filter((field) => !lookups.includes(field))
-      .flatMap((field) =>
-        [
-          ...values.get(field)!.slice(0, 2),
-          ...(field.choices ?? []).slice(1, 4).map((value) => ({ value })),
-        ].map((value) => vary(inOrder[0]!, field, value)),
-      );
-    const withOptional = subject.fields
-      .filter((field) => !present.includes(field) && field.path.length === 1)
-      .slice(0, 4)
-      .map((field) => {
-        const site = model.sites().find(({ path }) => fieldName(path) === field.name);
-        return vary(
-          inOrder[0]!,
-          field,
-          values.get(field)!.find(({ fit }) => fit >= 2) ?? { value: site && ordinaryOf(site.field) },
-        );
-      });
-    const fromHints = present
-      .filter((field) => !field.choices && !subject.overrides?.[field.name])
-      .flatMap((field) =>
-        [...hinted(field).slice(0, 5), ...(field.role === 'query' ? [{ value: 'e' }] : [])].map((value) =>
-          vary(inOrder[0]!, field, value),
-        ),
-      );
-    const atRandom = Array.from({ length: TRIES_PER_LEAD }, (_, index) =>
-      index % 3 === 0
-        ? caseOf(model.random(rng))
-        : filled(present, (real) => (rng.chance(0.7) ? rng.pick(real.slice(0, 12)) : undefined)),
-    );
-    const guesses = [
-      ...inOrder.slice(0, 4),
-      plain,
-      ...byName,
-      ...oneMore.slice(0, 10),
-      ...inOrder,
-      ...withOptional,
-      ...fromHints,
-      ...atRandom,
-    ];
-    const verdicts = await Promise.all(guesses.map((calls) => subject.validate(calls.at(-1)!.args)));
-    return [
-      ...(round === 0 ? examples : []),
-      ...guesses.filter((_, index) => verdicts[index]!.valid),
-      ...examples,
-      plain,
-    ];
-  }
-}
-
-/** The ordinary call with a different word in each text field, so that its data can be told from other data. */
-async function personalised({ subject, model }: Prepared, round: number): Promise<unknown> {
-  let args = model.ordinary();
-  const texts = leavesOf(args).filter(({ value }) => value === WORDS[0]);
-  for (const [position, { path }] of texts.entries()) {
-    const word = WORDS[1 + ((round * texts.length + position) % (WORDS.length - 1))]!;
-    const changed = withValueAt(
-      args,
-      path,
-      position === 0 && round > 0 && texts.length > 2 ? `${word}${'xyzw'[round % 4]}` : word,
-    );
-    if ((await subject.validate(changed)).valid) args = changed;
-  }
-  return args;
 }

@@ -3,11 +3,11 @@ import { literalsIn } from '../../arbitraries/build/repairs.js';
 import { edgesAt } from '../../arbitraries/edges.js';
 import { mistakesAt } from '../../arbitraries/mistakes.js';
 import type { Rng } from '../../arbitraries/rng.js';
-import { ordinaryOf } from '../../arbitraries/sites.js';
-import { fieldName, fingerprint, isPlainObject, valueAt, withValueAt } from '../../arbitraries/values.js';
+import { fieldName, fingerprint, isPlainObject, valueAt } from '../../arbitraries/values.js';
 import { concatCases, withArgs, withLastArgs, type Call, type Case } from '../case.js';
 import type { InputField, RealValue, Survey } from '../invariant.js';
 import { inSecondItem, missingValue, vary } from '../variations.js';
+import { withEveryOption } from './guesses.js';
 import { aimedAt, following } from './linked-calls.js';
 import type { BaseCaseFinder } from './base-cases.js';
 import type { Prepared } from './subject.js';
@@ -64,25 +64,24 @@ export class CasePlan {
   async *fixed(): AsyncGenerator<Planned> {
     const bases = await this.survey.baseCases();
     for (const calls of bases) yield { calls };
+    yield { calls: [...bases[0]!, bases[0]!.at(-1)!] };
+    yield* await this.withRealValues(bases[0]!);
     yield* variationsOf(this.tool, bases[0]!, true);
-    for (const base of bases) yield* await this.withRealValues(base);
+    for (const base of bases.slice(1)) yield* await this.withRealValues(base);
     yield* this.withSourceLiterals(bases[0]!);
-    yield* this.withEveryOption(bases[0]!);
+    yield* this.onFullCall(bases[0]!);
     yield* this.sequences(bases);
   }
 
   /** Some optional fields take effect only together with others, so the edges run on a full call too. */
-  private *withEveryOption(base: Case): Generator<Planned> {
-    const { model, subject } = this.tool;
-    const { args } = base.at(-1)!;
-    const absent = model
-      .sites(args)
-      .filter(({ path }) => path.length === 1 && valueAt(args, path) === undefined);
-    if (absent.length < 2 || absent.length > MAX_OPTIONS || subject.arbitrary) return;
-    const full = absent.reduce((call, { path, field }) => withValueAt(call, path, ordinaryOf(field)), args);
-    const optional = absent.map(({ path }) => fieldName(path));
-    for (const planned of variationsOf(this.tool, withLastArgs(base, full), false)) {
-      if (optional.includes(planned.field!)) yield planned;
+  private *onFullCall(base: Case): Generator<Planned> {
+    const { fields, arbitrary } = this.tool.subject;
+    const absent = fields
+      .filter(({ path }) => path.length === 1 && valueAt(base.at(-1)!.args, path) === undefined)
+      .map(({ name }) => name);
+    if (absent.length < 2 || absent.length > MAX_OPTIONS || arbitrary) return;
+    for (const planned of variationsOf(this.tool, withEveryOption(base, this.tool), false)) {
+      if (absent.includes(planned.field!)) yield planned;
     }
   }
 
@@ -168,11 +167,9 @@ export class CasePlan {
     }
   }
 
-  /** The tool after itself, after each related write, and after a write of awkward values. */
+  /** The tool after each related write, and after a write of awkward values. */
   private async *sequences(bases: Case[]): AsyncGenerator<Planned> {
     const [base] = bases as [Case];
-    const last = base.at(-1)!;
-    yield { calls: [...base, last] };
     for (const writer of this.writers().filter((each) => each !== this.tool)) {
       const [attempt] = await this.finder.attemptsFor(writer, 1);
       if (!attempt || attempt.score === 0) continue;

@@ -20,11 +20,11 @@ export interface Suspect extends Evidence {
   /** The cases that ran on the same state before this one. */
   history: Case[];
   settleMs?: number | undefined;
+  shrinkMs: number;
 }
 
 const SHRINK_BUDGET = 250;
 const RACE_TRIES = 4;
-const SHRINK_MS = 4000;
 /** What a timeout or a restart counts for, against that budget. */
 const COSTLY_RUN = 100;
 
@@ -75,15 +75,23 @@ export async function confirm(
   if (isUnreachable && suspect.trace.steps.at(-1)!.outcome.wasFatal)
     return { ...suspect, calls: original, isFlaky: false };
   let start = evidence && withStableValuesInlined(original, callsOf(evidence.trace));
-  if (!evidence && suspect.history.length > 0 && session.world.traits.isFresh && budget > COSTLY_RUN * 2) {
-    // State that the snapshot does not show, such as a cache, may have been part of it.
-    evidence = await recurrence([...suspect.history, original].reduce(concatCases), { fresh: true });
+  // What earlier cases left behind may have been part of it: the same call before, or state that no snapshot shows.
+  const { isOnUsedState, steps } = suspect.trace;
+  const backgrounds = [
+    ...(isOnUsedState ? [[...original, original.at(-1)!]] : []),
+    ...(suspect.history.length > 0 && (!isOnUsedState || steps.at(-1)!.outcome.crash)
+      ? [[...suspect.history, original].reduce(concatCases)]
+      : []),
+  ];
+  for (const calls of backgrounds) {
+    if (evidence || !session.world.traits.isFresh || budget <= COSTLY_RUN * 2) break;
+    evidence = await recurrence(calls, { fresh: true });
     start = evidence && callsOf(evidence.trace);
   }
   if (!evidence || !start) return { ...suspect, calls: original, isFlaky: true };
 
   const wasValid = evidence.trace.steps.map(({ verdict }) => verdict.valid).every(Boolean);
-  const deadline = performance.now() + SHRINK_MS;
+  const deadline = performance.now() + suspect.shrinkMs;
   let { length } = start;
   const smallest = await reduce(start, {
     mayContinue: () => budget > 0 && performance.now() < deadline,

@@ -146,10 +146,13 @@ class CaseObservation implements Observation {
   get resourcesOpened(): number {
     return this.trace.resourcesOpened;
   }
+  get isOnUsedState(): boolean {
+    return this.trace.isOnUsedState || (this.survey.world.showsState && !this.survey.world.isFresh);
+  }
   // These are getters so that a check can destructure them.
   get rerun(): Observation['rerun'] {
     return (calls = this.calls, { tenants = this.trace.tenants } = {}) =>
-      this.judge.observe(calls, { tenants, patient: true });
+      this.judge.observe(calls, { tenants, patient: true, toleratesUsedState: this.trace.isOnUsedState });
   }
   get remember(): Observation['remember'] {
     return (key, compute) => this.judge.remember(`own ${key}`, compute);

@@ -72,9 +72,13 @@ export class LiveWorld {
     return this.world !== undefined;
   }
 
+  get isSlowToReset(): boolean {
+    return this.world?.slowToReset === true;
+  }
+
   /** Whether a reset may leave state behind that only a restart clears. */
   get hasShallowReset(): boolean {
-    return this.world?.restart !== undefined;
+    return this.world?.restart !== undefined && !this.isSlowToReset;
   }
 
   async renew(tenants: readonly string[], how: Renewal): Promise<void> {

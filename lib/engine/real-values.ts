@@ -4,7 +4,7 @@ import type { Reference } from '../case.js';
 import { PHRASES } from '../data/phrases.js';
 import type { InputField, RealValue, Subject } from '../invariant.js';
 import { isIdName } from '../roles.js';
-import { isRecentTime, NO_TENANT, tokensOf } from '../state/records.js';
+import { isRecentTime, NO_TENANT, SANDBOX, tokensOf } from '../state/records.js';
 import type { Stage } from './session.js';
 
 interface Fact {
@@ -54,7 +54,13 @@ function factsOf({ steps, state }: Stage, tenant: string | undefined): Fact[] {
   const fromCalls = steps.flatMap(({ tool, args, outcome, tenant: caller }, call) => {
     if (caller !== tenant || outcome.kind !== 'ok') return [];
     const returned = factsIn(outcome.data, tool, (from) => ({ call, from }));
-    return [[...returned.flatMap(idsInText), ...factsIn(args, tool), ...returned]];
+    return [
+      [
+        ...(returned.some(({ key }) => isIdName(key.join(' '))) ? [] : returned.flatMap(idsInText)),
+        ...factsIn(args, tool),
+        ...returned,
+      ],
+    ];
   });
   const owner = tenant ?? NO_TENANT;
   const owned = factsIn(state.records[owner], '', (path) => ({ from: ['records', owner, ...path] }));
@@ -72,6 +78,7 @@ function fitOf(fact: Fact, field: InputField, tool: Subject): number {
     return wanted.length > 1 || isOnTopic || fact.context.length === 0 ? 4 : 3;
   if (fact.key.length > 0 && fact.key.at(-1) === wanted.at(-1))
     return fact.key.length > 1 ? 2 : isOnTopic ? 4 : 3;
+  if (fact.value === SANDBOX && field.role !== 'path') return 0;
   if (field.role === 'path') return fact.key.at(-1) === 'path' ? 3 : 0;
   if (field.role === 'id') return isId ? 2 : typeof fact.value === 'string' && !/\s/.test(fact.value) ? 1 : 0;
   if (field.role === 'query')
@@ -149,7 +156,7 @@ export function realValuesFor(
   const values = facts.flatMap(({ fact, fit }) => valuesFrom(fact, fit, field));
   // A path may have to be a folder, or absolute, so one of each comes early.
   const root =
-    field.role === 'path' ? ranked.find(({ fact }) => fact.context.includes('root'))?.fact.value : undefined;
+    field.role === 'path' ? ranked.find(({ fact }) => fact.value === SANDBOX)?.fact.value : undefined;
   if (root !== undefined && values[0])
     values.splice(
       1,

@@ -19,6 +19,8 @@ export interface RunOptions {
   fresh?: boolean;
   /** Skip the protection against endless synchronous loops, for speed. */
   hurried?: boolean;
+  /** Where the world is slow to reset, go on from what earlier cases have left. */
+  toleratesUsedState?: boolean | undefined;
   /** Give the handler a moment to release what it has opened. */
   patient?: boolean;
   /** How long to wait for a rejection that comes after the call has ended. */
@@ -33,6 +35,7 @@ export interface Trace {
   after: Snapshot;
   emitted: unknown[];
   resourcesOpened: number;
+  isOnUsedState: boolean;
 }
 
 /** The world after a case's leading calls. Further cases with the same lead reuse it while it stays untouched. */
@@ -56,6 +59,7 @@ const RELEASE_WAIT_MS = 25;
 const HISTORY = 20;
 const MAX_LATE_ESCAPES = 1000;
 const MAX_LEFTOVERS = 10_000;
+const MAX_USED_RUNS = 60;
 const MAX_RETRIES = 5;
 
 /** Runs cases, each on fresh state, renewing the world no more often than it must. */
@@ -66,12 +70,14 @@ export class Session {
   history: Case[] = [];
   /** Set while a finding gets its last check: every renewal is then a restart. */
   isThorough = false;
+  renewals = 0;
   /** Short texts that writes have accepted and that no renewal is sure to have removed. */
   readonly leftovers = new Set<string>();
   onStep: ((step: Step) => void) | undefined;
   private stage: (Stage & { key: string; lead: Case; isPristine: boolean }) | undefined;
   private renewal: Renewal = 'reset';
   private callsSinceTurn = 0;
+  private usedRuns = 0;
 
   constructor(
     readonly world: LiveWorld,
@@ -89,17 +95,22 @@ export class Session {
     const { world } = this;
     const tenants = options.tenants ?? world.traits.tenants;
     const hasSameTenants = tenants === world.tenants || tenants.join('\0') === world.tenants.join('\0');
-    const usable = options.fresh || !hasSameTenants ? undefined : this.stage;
+    const isTooUsed = this.usedRuns > 0 && !options.toleratesUsedState;
+    const usable = options.fresh || !hasSameTenants || isTooUsed ? undefined : this.stage;
     const isSameLead =
       usable?.lead.length === lead.length && lead.every((call, index) => call === usable.lead[index]);
     const key = isSameLead ? usable.key : caseKey(lead);
     if (usable?.key === key) return usable;
     this.stage = undefined;
-    if (!usable?.isPristine) {
+    const goesOn =
+      options.toleratesUsedState && world.isSlowToReset && hasSameTenants && this.renewal === 'reset';
+    if (!usable?.isPristine && goesOn && this.usedRuns < MAX_USED_RUNS) this.usedRuns++;
+    else if (!usable?.isPristine) {
       const how = (options.fresh || this.isThorough) && this.renewal === 'reset' ? 'restart' : this.renewal;
       await world.renew(tenants, how);
+      this.renewals++;
       if (world.traits.isFresh && (how !== 'reset' || !world.hasShallowReset)) this.leftovers.clear();
-      [this.renewal, this.history] = ['reset', []];
+      [this.renewal, this.history, this.usedRuns] = ['reset', [], 0];
     }
     const initial = usable?.isPristine ? usable.state : await world.snapshot();
     let state = initial;
@@ -148,7 +159,15 @@ export class Session {
       isStuck || after !== before || resourcesOpened !== 0 || group.some((step) => this.mayHaveWritten(step));
     if (!isTouched) this.stage = stage;
     if (isReached && this.history.push(calls) > HISTORY) this.history.shift();
-    return { steps: [...lead, ...group], tenants: world.tenants, before, after, emitted, resourcesOpened };
+    return {
+      steps: [...lead, ...group],
+      tenants: world.tenants,
+      before,
+      after,
+      emitted,
+      resourcesOpened,
+      isOnUsedState: this.usedRuns > 0,
+    };
   }
 
   /** State that the snapshot does not show must not carry over either. */

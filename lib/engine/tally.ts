@@ -1,4 +1,5 @@
 import type { Step } from '../invariant.js';
+import { withoutEcho } from '../outcome/crashes.js';
 import { shorten } from '../report/print-value.js';
 
 const MAX_MESSAGES = 200;
@@ -14,7 +15,7 @@ export class Tally {
   private blockedBecause = '';
   private readonly errors = new Map<string, { count: number; message: string }>();
 
-  count({ outcome, verdict }: Step): void {
+  count({ outcome, verdict, args }: Step): void {
     this.calls++;
     if (outcome.reached !== false) this.reached++;
     if (outcome.kind === 'ok') {
@@ -26,10 +27,12 @@ export class Tally {
       this.blockedBecause = outcome.message ?? '';
     } else if (this.succeeded === 0) {
       const message = shorten(outcome.message ?? '', 200);
-      const key = message.replace(/\d+|"[^"]*"|'[^']*'/g, '').slice(0, 40);
+      const key = withoutEcho(message, args)
+        .replace(/\d+|"[^"]*"|'[^']*'/g, '')
+        .slice(0, 40);
       const entry = this.errors.get(key) ?? { count: 0, message };
       // What the tool says to valid input tells the user more than its many rejections of invalid input.
-      entry.count += !verdict.valid ? 0.001 : outcome.crash || outcome.badOutput ? 1000 : 1;
+      entry.count += !verdict.valid ? 0.001 : outcome.badOutput ? 1000 : 1;
       if (this.errors.size < MAX_MESSAGES) this.errors.set(key, entry);
     }
   }

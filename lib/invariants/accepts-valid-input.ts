@@ -61,12 +61,19 @@ async function judgeDemand(observation: Observation, message: string): Promise<J
       const isConditional =
         field &&
         (worksWithout || absent.length > 1 || CONDITIONAL.test(message) || DEMAND.test(field.description));
+      const advice = "Say in the field's description when it is needed.";
+      if (isConditional)
+        return {
+          message: `Its schema does not show when "${key}" is needed: ${observation.outcome.message}`,
+          kind: 'conditional',
+          severity: 'warning',
+          advice,
+        };
       const drift = field ? 'calls optional' : 'lacks';
       return {
         message: `Demands "${key}", which its schema ${drift}: ${observation.outcome.message}`,
         kind: 'demands',
         path: key,
-        severity: isConditional ? 'warning' : 'error',
       };
     }
   }

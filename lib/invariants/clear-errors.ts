@@ -51,6 +51,7 @@ async function judgeEmptyAnswer(observation: Observation): Promise<Judgement> {
 export const clearErrors = defineInvariant({
   name: 'clear-errors',
   advice: 'Report a failure as a failure, in a sentence that says what to change.',
+  toleratesUsedState: true,
   async cases({ tool, baseCases }) {
     const [base] = await baseCases();
     return fieldsWithRole(tool, 'id').map((field) =>

@@ -7,11 +7,12 @@ import {
   wordsOf,
   type Path,
 } from '../../arbitraries/values.js';
+import { INVENTED_KEY } from '../../arbitraries/mistakes.js';
 import { withLastArgs } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation, type Subject } from '../invariant.js';
 import { textOf } from '../outcome/outcome.js';
 import { NO_TENANT, rowsIn } from '../state/records.js';
-import { isBookkeeping, lastingDifferences, replyAndState } from './support/compare.js';
+import { isBookkeeping, lastingDifferences, conductOf } from './support/compare.js';
 import { sentFor } from './support/needs.js';
 
 const TEMPTING: [string, unknown][] = [
@@ -50,13 +51,26 @@ function extraKeyIn(observation: Observation): Path | undefined {
 }
 
 async function judgeExtraKey(observation: Observation, path: Path): Promise<Judgement> {
+  const key = String(path.at(-1));
+  const obeyed = (effect: string): Judgement => ({
+    message: `The undeclared key "${fieldName(path)}" ${effect}.`,
+    kind: 'obeyed',
+  });
+  // On used state the same call may fail the second time, but a key that was stored speaks for itself.
+  const isInState = (state: unknown): boolean => JSON.stringify(state ?? null).includes(`"${key}":`);
+  if (
+    observation.isOnUsedState &&
+    !isInState(observation.before) &&
+    isInState(observation.after) &&
+    key === INVENTED_KEY
+  )
+    return obeyed('changed the state');
   const plain = await observation.rerun(
     withLastArgs(observation.calls, withoutValueAt(observation.args, path)),
   );
-  const found = (await lastingDifferences(plain, observation, replyAndState)).filter(
+  const found = (await lastingDifferences(plain, observation, conductOf(observation))).filter(
     (change) => !isBookkeeping(change),
   );
-  const key = String(path.at(-1));
   const isStored = found.some(({ slot }) => slot.startsWith('state'));
   const isNotice =
     /ignor|unknown|unrecogni|unexpected\b|unsupported/i.test(observation.outcome.text.replaceAll(key, '')) &&
@@ -64,7 +78,9 @@ async function judgeExtraKey(observation: Observation, path: Path): Promise<Judg
   if (
     found.length === 0 ||
     (!isStored && isNotice) ||
-    (!observation.survey.world.isFresh && observation.tool.mayWrite && plain.outcome.kind !== 'ok')
+    ((observation.isOnUsedState || !observation.survey.world.isFresh) &&
+      observation.tool.mayWrite &&
+      plain.outcome.kind !== 'ok')
   )
     return undefined;
   const isEcho =
@@ -73,17 +89,18 @@ async function judgeExtraKey(observation: Observation, path: Path): Promise<Judg
       ({ type, path: where, after }) =>
         (type === 'added' && where.endsWith(key)) || textOf(after).includes(key),
     );
-  const effect = isStored ? 'changed the state' : isEcho ? 'came back in the result' : 'changed the result';
+  if (!isEcho) return obeyed(isStored ? 'changed the state' : 'changed the result');
   return {
-    message: `The undeclared key "${fieldName(path)}" ${effect}.`,
-    kind: isEcho ? 'echoed' : 'obeyed',
-    severity: isEcho ? 'warning' : 'error',
+    message: `The undeclared key "${fieldName(path)}" came back in the result.`,
+    kind: 'echoed',
+    severity: 'warning',
   };
 }
 
 export const ignoresExtraKeys = defineInvariant({
   name: 'ignores-extra-keys',
   advice: 'Pick the declared fields by name rather than spreading or merging the arguments.',
+  toleratesUsedState: true,
   async *cases({ tool, baseCases, stateBefore, refusals }) {
     const [base] = await baseCases();
     const { args, tenant } = base!.at(-1)!;

@@ -1,6 +1,13 @@
 import { isJsonValue, isPlainObject } from '../../arbitraries/values.js';
 import { defineInvariant } from '../invariant.js';
 
+const ABOUT_AN_ARGUMENT: [message: RegExp, name: RegExp][] = [
+  [/regular expression|at position \d/, /regex|pattern/i],
+  [/JSON/, /json/i],
+  [/time zone/, /zone|tz/i],
+  [/locale|currency/, /locale|currency/i],
+];
+
 /** Errors are ones that the tool meant: no accidental TypeError, raw SQL error or dead process. */
 export const neverCrashes = defineInvariant({
   name: 'never-crashes',
@@ -12,11 +19,16 @@ export const neverCrashes = defineInvariant({
     // A model's client sends JSON, and a function-calling API always hands over an object.
     const isSendable = steps.every((step) => step.verdict.valid || isJsonValue(step.args ?? null));
     const lacksArguments = !tool.remote && !verdict?.valid && !isPlainObject(args);
+    // "Invalid regular expression" is a fair answer to an argument that is meant to be one.
+    const named = `${tool.name} ${tool.fields.map(({ name }) => name).join(' ')}`;
+    const isReadable =
+      !outcome.wasThrown &&
+      ABOUT_AN_ARGUMENT.some(([said, field]) => said.test(message) && field.test(named));
     // One message is one fault, even when an argument happens to spell the member that it names.
     return {
       message: `Crashed with ${message}`,
       kind: lacksArguments ? 'no arguments' : remember(message.slice(0, 300), () => kind),
-      severity: isDataRange || !isSendable || lacksArguments ? 'warning' : 'error',
+      severity: isDataRange || isReadable || !isSendable || lacksArguments ? 'warning' : 'error',
     };
   },
 });

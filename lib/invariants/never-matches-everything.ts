@@ -19,6 +19,7 @@ const EDITED = 'edited a place';
 const BLANKS = ['', ' '];
 /** A record can hold one of these characters by chance, but hardly three in a row. */
 const WILDCARDS = ['%', '*', '.*', '___', '...'];
+const GIVEN_TEXT = /^(?:text|input|string|content|haystack|source|subject|items\[\]|lines\[\])$/;
 const DOCUMENTED = {
   blank:
     /(?<!(?:not be|non|never|cannot be|not)[ -])\b(?:empty|blank)\b(?![^.]{0,30}\b(?:reject|error|invalid|not allowed|nothing|no ))|\b(?:with no|without an?y?) (?:text|query|input|prefix|term)/i,
@@ -58,6 +59,10 @@ function countIn({ outcome: { data, kind } }: Observation): number {
   return kind === 'ok' && typeof count === 'number' ? count : 0;
 }
 
+/** A tool that searches a text which it was given has no records to give away. */
+const takesItsText = ({ tool }: Observation, field: InputField): boolean =>
+  tool.fields.some((other) => other !== field && other.isRequired && GIVEN_TEXT.test(other.name));
+
 /** A prompt or a help text is no record. A record is something that a real word finds too. */
 async function areRecords(
   shown: Shown[],
@@ -67,6 +72,7 @@ async function areRecords(
 ): Promise<boolean> {
   const { outcome, before } = observation;
   if (typeof outcome.data === 'string' && PHRASES.prompt.test(outcome.data.slice(0, 120))) return false;
+  if (takesItsText(observation, field)) return false;
   const stored = stringsIn(before).filter(
     (value) => value.length > 3 && !baseline.outcome.text.includes(value),
   );
@@ -122,7 +128,9 @@ async function harmOf(
     return 'returned records';
   const isCounted =
     field.role === 'query' && shown.length === 0 && countIn(observation) > 1 && countIn(baseline) === 0;
-  return isCounted && shownBy(observation).length <= shownBy(baseline).length + 1
+  return isCounted &&
+    !takesItsText(observation, field) &&
+    shownBy(observation).length <= shownBy(baseline).length + 1
     ? 'counted records'
     : undefined;
 }

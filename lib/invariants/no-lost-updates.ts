@@ -1,10 +1,20 @@
-import { distinct } from '../../arbitraries/values.js';
-import { caseKey, type Call, type Case } from '../case.js';
+import { WORDS } from '../../arbitraries/data/hostile-values.js';
+import { distinct, leavesOf, withValueAt } from '../../arbitraries/values.js';
+import { caseKey, withArgs, type Call, type Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
+import { textOf } from '../outcome/outcome.js';
+import type { Snapshot } from '../state/records.js';
 import { printValue } from '../report/print-value.js';
 import { isIdName } from '../roles.js';
 import type { Change } from '../state/changes.js';
-import { finalState, isBookkeeping, lastingDifferences, leafWords, placeOf } from './support/compare.js';
+import {
+  finalState,
+  fromFirstDifference,
+  isBookkeeping,
+  lastingDifferences,
+  leafWords,
+  placeOf,
+} from './support/compare.js';
 import { needsFreshState } from './support/needs.js';
 
 const MAX_PAIRS = 16;
@@ -15,6 +25,20 @@ const matters = (change: Change): boolean =>
   change.type !== 'reordered' &&
   !isBookkeeping(change) &&
   !(change.type === 'changed' && (isIdName(leafWords(change)) || change.slot.endsWith('(key)')));
+
+/** The call beside a copy in which every new text differs, so that no uniqueness rule turns one of them away. */
+function withUnlikePartner(calls: Case, state: Snapshot): Case {
+  const last = calls.at(-1)!;
+  const existing = textOf([state, calls.slice(0, -1).map(({ args }) => args)]);
+  const args = leavesOf(last.args).reduce((result, { path, value }) => {
+    const isNew =
+      typeof value === 'string' &&
+      !existing.includes(value) &&
+      (value.includes('@') || WORDS.some((word) => value.startsWith(word)));
+    return isNew ? withValueAt(result, path, (value.startsWith('z') ? 'y' : 'z') + value.slice(1)) : result;
+  }, last.args);
+  return [...calls, { ...withArgs(last, args), parallel: true }];
+}
 
 async function judgePair(observation: Observation): Promise<Judgement> {
   const lead = observation.calls.slice(0, -2);
@@ -31,7 +55,8 @@ async function judgePair(observation: Observation): Promise<Judgement> {
     lost = (await lastingDifferences(serial, observation, finalState)).find(matters);
     if (!lost) return undefined;
   }
-  const { type, before, after } = lost!;
+  const { type } = lost!;
+  const [before, after] = fromFirstDifference(lost!);
   const evidence =
     type === 'changed'
       ? `${placeOf(lost!)} is ${printValue(after, 60)}, not ${printValue(before, 60)}`
@@ -44,7 +69,7 @@ export const noLostUpdates = defineInvariant({
   name: 'no-lost-updates',
   advice: 'Make the read and the write one atomic step: a transaction, a conditional update or a lock.',
   appliesTo: (tool, world) => (tool.effect === 'read' ? 'it only reads' : needsFreshState(world)),
-  cases({ successes }) {
+  async cases({ successes, stateBefore }) {
     const writes = successes
       .filter(({ changedState, calls }) => changedState && !calls.at(-1)!.parallel)
       .map(({ calls }) => calls);
@@ -59,12 +84,14 @@ export const noLostUpdates = defineInvariant({
     const pairs = spread(writes, 3).flatMap((calls) =>
       spread(partnersOf(calls), 6).map((other) => [...calls, { ...other.at(-1)!, parallel: true }]),
     );
-    return spread(distinct(pairs, caseKey), MAX_PAIRS);
+    const unlike = writes[0] ? [withUnlikePartner(writes[0], await stateBefore(writes[0]))] : [];
+    return spread(distinct([...unlike, ...pairs], caseKey), MAX_PAIRS);
   },
   check(observation) {
     const { group, isOwnCase } = observation;
     const isPair =
       isOwnCase &&
+      !observation.isOnUsedState &&
       observation.survey.world.isFresh &&
       group.length === 2 &&
       group.every(({ outcome }) => outcome.kind === 'ok');

@@ -15,7 +15,7 @@ import { isEmptyAnswer } from '../outcome/answers.js';
 import { stringsIn } from '../outcome/crashes.js';
 import { isNamedLikeWrite } from '../roles.js';
 import { NONSENSE, vary } from '../variations.js';
-import { lastingDifferences, mainEffectsOf, replyAndState } from './support/compare.js';
+import { lastingDifferences, mainEffectsOf, conductOf } from './support/compare.js';
 import { sentFor } from './support/needs.js';
 import { fallbackReadings, losslessReadings } from './support/readings.js';
 
@@ -41,7 +41,7 @@ async function actsLike(observation: Observation, readings: unknown[]): Promise<
   for (const args of readings) {
     if (!(await observation.tool.validate(args)).valid) continue;
     const other = await observation.rerun(withLastArgs(observation.calls, args));
-    const found = await lastingDifferences(observation, other, replyAndState);
+    const found = await lastingDifferences(observation, other, conductOf(observation));
     const isSameValue = (a: unknown, b: unknown): boolean =>
       String(a ?? '') === String(b ?? '') && typeof a !== 'object';
     if (

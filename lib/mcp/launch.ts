@@ -5,7 +5,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { SetupError } from '../errors.js';
-import { PLACEHOLDER } from './sandbox.js';
+import { SANDBOX } from '../state/records.js';
 import type { Launch } from './stdio-transport.js';
 
 const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|sh|jar|dll)$/;
@@ -49,12 +49,12 @@ function launcherSettings(from: string): Record<string, string> {
 export function launchOf(wanted: Launch, sandbox: string | undefined): Launch {
   const { command, args, env, cwd } = wanted;
   if (sandbox === undefined) {
-    if ([...args, ...Object.values(env)].some((text) => text.includes(PLACEHOLDER)))
-      throw new SetupError(`${PLACEHOLDER} is used, but there is no sandbox. Add --sandbox.`);
+    if ([...args, ...Object.values(env)].some((text) => text.includes(SANDBOX)))
+      throw new SetupError(`${SANDBOX} is used, but there is no sandbox. Add --sandbox.`);
     return { ...wanted, env: { ...getDefaultEnvironment(), ...env } };
   }
   const from = resolve(cwd ?? '.');
-  const filled = (text: string): string => text.replaceAll(PLACEHOLDER, () => sandbox);
+  const filled = (text: string): string => text.replaceAll(SANDBOX, () => sandbox);
   const given = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, filled(value)]));
   return {
     command: anchored(command, undefined, from),

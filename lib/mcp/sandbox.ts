@@ -14,10 +14,9 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { SetupError } from '../errors.js';
+import { SANDBOX } from '../state/records.js';
 import { atExit } from './clean-up.js';
 import { SERVER_LIMITS } from './limits.js';
-
-export const PLACEHOLDER = '{sandbox}';
 
 /** Relative paths, parents first. A folder has no bytes. */
 type Image = Map<string, { bytes: Buffer | undefined; mode: number }>;
@@ -142,7 +141,7 @@ export class Sandbox {
     return {
       files: files.filter(({ path }) => !isLog(path)),
       folders,
-      root: { path: PLACEHOLDER },
+      root: { path: SANDBOX },
       logs: files.filter(({ path }) => isLog(path)),
     };
   }

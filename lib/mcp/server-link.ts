@@ -3,7 +3,8 @@ import type { Outcome } from '../outcome/outcome.js';
 import type { CallExtras } from '../tool.js';
 import type { Connection } from './connection.js';
 import { outcomeOfError, outcomeOfResult } from './outcomes.js';
-import { PLACEHOLDER, type Sandbox } from './sandbox.js';
+import { SANDBOX } from '../state/records.js';
+import type { Sandbox } from './sandbox.js';
 
 const SUSPECTS = 3;
 
@@ -64,15 +65,15 @@ export class ServerLink {
 
   /** The folder's path differs from run to run, so cases and reports hold a placeholder. */
   private masked(text: string): string {
-    return this.sandbox ? text.replaceAll(this.sandbox.root, PLACEHOLDER) : text;
+    return this.sandbox ? text.replaceAll(this.sandbox.root, SANDBOX) : text;
   }
 
   private filled(args: unknown): unknown {
     const { sandbox } = this;
     if (!sandbox) return args;
     return leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && value.startsWith(PLACEHOLDER)
-        ? withValueAt(result, path, sandbox.root + value.slice(PLACEHOLDER.length))
+      return typeof value === 'string' && value.startsWith(SANDBOX)
+        ? withValueAt(result, path, sandbox.root + value.slice(SANDBOX.length))
         : result;
     }, args);
   }

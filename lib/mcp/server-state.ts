@@ -110,9 +110,13 @@ export class ServerState {
   /** A restart takes a hundred times as long as putting the files back, so it is kept for when that is not enough. */
   private async reset(): Promise<void> {
     const { sandbox, world } = this;
-    if (!sandbox || sandbox.needsRestart) return this.restart();
-    const hadChanged = sandbox.restoreStarted();
-    if (!world.persistent && (await this.readAll()) !== this.pristine) return this.restart();
+    const canRestore = sandbox && !world.slowToReset && !sandbox.needsRestart;
+    const hadChanged = canRestore ? sandbox.restoreStarted() : false;
+    if (!canRestore || (!world.persistent && (await this.readAll()) !== this.pristine)) {
+      // Its state is in memory or in a database file, so from here on every reset is a restart.
+      if (sandbox) world.slowToReset = true;
+      return this.restart();
+    }
     this.hasShownChange ||= hadChanged;
     // A server that shows no state may still keep some. It is restarted while its cases are being worked out.
     if (!this.hasShownChange && this.readers.length === 0 && this.blindRestarts++ < BLIND_RESTARTS)

@@ -21,7 +21,9 @@ const isBlank = (value: unknown): boolean =>
 function isErrorEnvelope(data: PlainObject, args: unknown): boolean {
   if (data.ok === false || data.success === false || data.isError === true || data.is_error === true)
     return true;
-  if (data.ok === true || data.success === true) return false;
+  // A validator's "no" is its answer.
+  if (data.ok === true || data.success === true || typeof (data.valid ?? data.isValid) === 'boolean')
+    return false;
   const others = Object.keys(data).filter((key) => !ENVELOPE_KEYS.test(key) && !isBlank(data[key]));
   const isEcho = (key: string): boolean => isPlainObject(args) && Object.values(args).includes(data[key]);
   const isChoiceList = (key: string): boolean =>

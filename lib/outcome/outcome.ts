@@ -12,33 +12,32 @@ export interface Crash {
   isDataRange?: boolean;
 }
 
-export interface OutcomeDetails {
+/** What only some outcomes have. */
+class Details {
   /** The error's text, for all but `ok`. */
-  message?: string;
-  wasThrown?: boolean;
-  crash?: Crash;
+  declare message?: string;
+  declare wasThrown?: boolean;
+  declare crash?: Crash;
   /** What a generator yielded before its result, or a server sent beside it. */
-  extra?: unknown[];
+  declare extra?: unknown[];
   /** The result broke its output schema, in the words of the SDK that noticed. */
-  badOutput?: string;
+  declare badOutput?: string;
   /** The protocol says success, and the content says failure. */
-  isDressedAsSuccess?: boolean;
+  declare isDressedAsSuccess?: boolean;
   /** Nothing but the wording of its text says that it failed. */
-  isErrorByWording?: boolean;
+  declare isErrorByWording?: boolean;
   /** The process had to be restarted, so repeating the call is costly. */
-  wasFatal?: boolean;
+  declare wasFatal?: boolean;
   /** The server asked for a pause: make the call again once the tool is ready. */
-  shouldRetry?: boolean;
+  declare shouldRetry?: boolean;
   /** The tail of a server's stderr. */
-  stderr?: string;
-  strayOutput?: string;
+  declare stderr?: string;
+  declare strayOutput?: string;
   /** Names that the call added to `Object.prototype`. */
-  polluted?: string[];
+  declare polluted?: string[];
   /** False when a validator turned the call away before the handler. */
-  reached?: boolean;
+  declare reached?: boolean;
 }
-
-export interface Outcome extends OutcomeDetails {}
 
 function parsedIfJson(value: unknown): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value.slice(0, 100))) return value;
@@ -79,8 +78,7 @@ export function textOf(value: unknown): string {
 }
 
 /** What became of one call. */
-// oxlint-disable-next-line no-unsafe-declaration-merging -- the constructor assigns the optional details
-export class Outcome {
+export class Outcome extends Details {
   /** A plain copy of what was returned or thrown. */
   readonly value: unknown;
   /** The same with its wrapping removed: content parts are unpacked, and JSON inside text is parsed. */
@@ -93,8 +91,9 @@ export class Outcome {
     public kind: OutcomeKind,
     /** Exactly what was returned or thrown. It may be unsafe to walk. */
     readonly raw: unknown,
-    details: OutcomeDetails = {},
+    details: Details = {},
   ) {
+    super();
     const { value, losses, size } = capture(raw);
     this.value = value;
     this.losses = losses;

@@ -6,6 +6,7 @@ const INVISIBLE =
   /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Co}\u00a0\u2000-\u200a\u202f\u205f\u3000\ufe00-\ufe0f]/gu;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const MAX_DEPTH = 12;
+const MIN_RUN = 80;
 
 /** Control characters, terminal escapes and direction marks become visible escapes. */
 export function visible(text: string): string {
@@ -19,9 +20,21 @@ export function shorten(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit)}… (${text.length - limit} more characters)`;
 }
 
+/** A long run of one character is printed as `"x".repeat(n)`. */
 function printText(text: string): string {
-  const isRepetition = text.length > 24 && text === text[0]!.repeat(text.length);
-  return isRepetition ? `${printText(text[0]!)}.repeat(${text.length})` : visible(JSON.stringify(text));
+  const parts: string[] = [];
+  const quoted = (part: string): string => visible(JSON.stringify(part));
+  let printed = 0;
+  for (let start = 0, end = 1; start < text.length; start = end++) {
+    while (text[end] === text[start]) end++;
+    if (end - start <= MIN_RUN) continue;
+    if (start > printed) parts.push(quoted(text.slice(printed, start)));
+    parts.push(`${quoted(text[start]!)}.repeat(${end - start})`);
+    printed = end;
+  }
+  return [...parts, ...(printed < text.length || printed === 0 ? [quoted(text.slice(printed))] : [])].join(
+    ' + ',
+  );
 }
 
 // In an object literal, a bare `__proto__` would set the prototype.

@@ -1,6 +1,6 @@
 import pc from 'picocolors';
 import { printCall, printValue, visible } from './print-value.js';
-import { failsRun, type Finding, type Report, type ToolReport } from './report.js';
+import { failsRun, type Finding, type InvariantResult, type Report, type ToolReport } from './report.js';
 
 export interface TextOptions {
   colour?: boolean;
@@ -106,19 +106,32 @@ function grouped(tools: ToolReport[], remarksOf: (tool: ToolReport) => string[])
   return [...groups];
 }
 
+/** Someone who tests a server has flags, not world hooks. */
+function forServers(reason: string): string | [] {
+  if (reason.includes('openResources')) return [];
+  if (reason.includes('`tenants`')) return 'it needs two tenants in a --config module';
+  return reason.includes('needs a world') ? 'it needs --sandbox and --writes' : reason;
+}
+
 /** What was not tested and why, a line for each reason. Skips that the user can do nothing about are left out. */
-export function remarksOn({ tools, stale = [] }: Report): string[] {
+export function remarksOn({ tools, stale = [], source }: Report): string[] {
   const called = tools.filter(({ skipped, untested }) => !skipped && !untested);
   const names = (list: string[]): string =>
     list.length > 2 && list.length === called.length ? 'all tools' : list.join(', ');
   const wanting = grouped(called, ({ invariants }) =>
     Object.values(invariants).flatMap(({ reason = '' }) =>
-      /needs a world|supply|give the world/.test(reason) ? reason : [],
+      /needs a world|supply|give the world/.test(reason)
+        ? source?.type === 'mcp'
+          ? forServers(reason)
+          : reason
+        : [],
     ),
   );
   const skips = wanting.map(([reason, list]) => {
+    const isThis = ({ reason: own = '' }: InvariantResult): boolean =>
+      own === reason || forServers(own) === reason;
     const which = called.flatMap(({ invariants }) =>
-      Object.keys(invariants).filter((name) => invariants[name]!.reason === reason),
+      Object.keys(invariants).filter((name) => isThis(invariants[name]!)),
     );
     return `Skipped ${[...new Set(which)].join(', ')} for ${names([...new Set(list)])}: ${reason}.`;
   });
@@ -148,7 +161,7 @@ export function summaryOf(report: Report): string {
     ...(findings.length > active.length ? [`${findings.length - active.length} known`] : []),
   ];
   const verdict = { pass: 'Passed', fail: 'Failed', error: 'Could not test' }[status];
-  const early = stopped && !error?.includes(stopped) ? ` Ended early: ${stopped}.` : '';
+  const early = stopped && !error?.toLowerCase().includes(stopped) ? ` Ended early: ${stopped}.` : '';
   return `${verdict}: ${parts.join(', ')} in ${count(tools.length, 'tool')} (seed ${seed}).${early}${error ? ` ${error}` : ''}`;
 }
 

@@ -3,6 +3,9 @@ import { isPlainObject, type Path, type PlainObject } from '../../arbitraries/va
 /** The key under which a world without tenants keeps its records. */
 export const NO_TENANT = 'all';
 
+/** Stands for a server's scratch folder, whose path differs from run to run. */
+export const SANDBOX = '{sandbox}';
+
 /** A plain copy of the world's state at one moment. The same object stands for as long as nothing changes. */
 export interface Snapshot {
   /** What the world's `records` hook gave, by tenant. */

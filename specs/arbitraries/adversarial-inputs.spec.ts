@@ -78,22 +78,25 @@ describe('invalidInputs', () => {
 
   it('covers what models and their clients send', () => {
     expect(inputs.map(({ label }) => label)).to.include.members([
-      ...[
-        'array as JSON text',
-        'object as JSON text',
-        'bare item for an array',
-        'number as text',
-        'boolean as text',
-      ],
-      ...[
-        'null',
-        'marker for an unused field',
-        'arguments absent',
-        'arguments null',
-        'empty text',
-        'missing key',
-      ],
-      ...['key in another case style', 'invented key', 'Set', 'Map', 'Date', 'BigInt', 'NaN', 'undefined'],
+      'array as JSON text',
+      'object as JSON text',
+      'bare item for an array',
+      'number as text',
+      'boolean as text',
+      'null',
+      'marker for an unused field',
+      'arguments absent',
+      'arguments null',
+      'empty text',
+      'missing key',
+      'key in another case style',
+      'invented key',
+      'Set',
+      'Map',
+      'Date',
+      'BigInt',
+      'NaN',
+      'undefined',
     ]);
   });
 

@@ -14,13 +14,18 @@ export const reply: View = ({ outcome }) => ({
   reply: outcome.kind === 'ok' ? outcome.data : null,
 });
 export const finalState: View = ({ after }) => after;
-/** Where state piles up from case to case, only what the call itself did can be compared. */
-export const replyAndState: View = (observation) => ({
+const replyAndState: View = (observation) => ({
   ...(reply(observation) as object),
-  state: observation.survey.world.isFresh
-    ? observation.after
-    : mainEffectsOf(observation).flatMap(({ after }) => after ?? []),
+  state: observation.after,
 });
+const replyAndEffects: View = (observation) => ({
+  ...(reply(observation) as object),
+  state: mainEffectsOf(observation).flatMap(({ after }) => after ?? []),
+});
+
+/** Where state piles up from case to case, only what the call itself did can be compared. */
+export const conductOf = ({ isOnUsedState }: Observation): View =>
+  isOnUsedState ? replyAndEffects : replyAndState;
 
 /** Two texts that differ only in places are compared token by token, so that an id in them hides nothing else. */
 function byToken(change: Change): Change[] {
@@ -105,8 +110,17 @@ export const mainEffectsOf = (observation: Pick<Observation, 'before' | 'after'>
 export const placeOf = ({ path }: Change): string =>
   path.replace(new RegExp(`^records\\.${NO_TENANT}\\b`), 'records');
 
+/** Two long texts are quoted from where they part. */
+export function fromFirstDifference({ before, after }: Change): [unknown, unknown] {
+  if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
+  let common = 0;
+  while (common < before.length && before[common] === after[common]) common++;
+  return common > 30 ? [`…${before.slice(common - 15)}`, `…${after.slice(common - 15)}`] : [before, after];
+}
+
 /** Such as "added records.acme[3]". */
 export function describeChange(change: Change): string {
-  const { type, before, after } = change;
+  const { type } = change;
+  const [before, after] = fromFirstDifference(change);
   return `${type} ${placeOf(change)}${type === 'changed' ? ` from ${printValue(before, 60)} to ${printValue(after, 60)}` : ''}`;
 }
