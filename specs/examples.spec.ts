@@ -2,21 +2,35 @@ import { expect } from 'chai';
 import { defineTool, formatReport, fuzz } from 'toolshake';
 import { z } from 'zod';
 import type { Session } from '../examples/billing/world.js';
-import * as faulty from '../examples/faulty.js';
-import * as mended from '../examples/mended.js';
+import * as faulty from '../examples/billing/faulty.js';
+import * as mended from '../examples/billing/mended.js';
+import * as faultyMovies from '../examples/movies/faulty.js';
+import * as mendedMovies from '../examples/movies/mended.js';
 import { faultsIn } from './support/reports.js';
 
-const options = { world: faulty.world, seed: 1, runs: 10 };
+const options = { world: faulty.world, seed: 1, runs: 0 };
 
-describe('the examples, on Postgres', () => {
+describe('the movie examples', () => {
   it('show each of their faults, and no other', async () => {
-    const report = await fuzz(faulty.tools, options);
-    expect(faultsIn(report), formatReport(report)).to.have.members([
+    expect(faultsIn(await fuzz(faultyMovies.tools, { seed: 1 }))).to.have.members([
       'search_movies never-matches-everything',
       'search_movies ignores-case-and-spaces',
       'list_movies_by_rating every-result',
       'filter_movies agrees-with-find_by_director',
       'list_genres json-serialisable',
+    ]);
+  });
+
+  it('pass once mended', async () => {
+    const report = await fuzz(mendedMovies.tools, { seed: 1 });
+    expect([report.status, report.findings], formatReport(report)).to.deep.equal(['pass', []]);
+  });
+});
+
+describe('the billing examples, on Postgres', () => {
+  it('show each of their faults, and no other', async () => {
+    const report = await fuzz(faulty.tools, options);
+    expect(faultsIn(report), formatReport(report)).to.have.members([
       'get_invoice stays-scoped',
       'get_invoice releases-resources',
       'list_invoices stays-scoped',

@@ -40,7 +40,7 @@ export class Run {
   private readonly campaigns = new Map<string, Campaign>();
   private readonly found = new Map<string, Finding>();
   private readonly startedAt = performance.now();
-  private readonly timersAtStart = pendingTimers();
+  private timersAtStart = 0;
 
   constructor(
     private readonly source: Tools,
@@ -77,6 +77,8 @@ export class Run {
       this.toolset.add(tools);
     }
     await this.session.adopt();
+    // Counted only now: a test runner starts its own timer once the test has begun.
+    this.timersAtStart = pendingTimers();
     this.redactor = new Redactor(this.toolset.tools.flatMap(({ remote }) => remote?.secrets ?? []));
     this.toolset.check();
   }

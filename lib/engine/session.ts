@@ -18,7 +18,7 @@ export interface RunOptions {
   /** Start from new state even if the present state looks untouched. */
   fresh?: boolean;
   /** Skip the protection against endless synchronous loops, for speed. */
-  hurried?: boolean;
+  hurried?: boolean | undefined;
   /** Where the world is slow to reset, go on from what earlier cases have left. */
   toleratesUsedState?: boolean | undefined;
   /** Give the handler a moment to release what it has opened. */
@@ -78,6 +78,8 @@ export class Session {
   private renewal: Renewal = 'reset';
   private callsSinceTurn = 0;
   private usedRuns = 0;
+  /** Leads that have been seen to end, and so need no guard against an endless loop. */
+  private readonly endedLeads = new Set<string>();
 
   constructor(
     readonly world: LiveWorld,
@@ -115,10 +117,16 @@ export class Session {
     const initial = usable?.isPristine ? usable.state : await world.snapshot();
     let state = initial;
     const steps: Step[] = [];
+    const leadOptions = { ...options, hurried: options.hurried || this.endedLeads.has(key) };
     while (steps.length < lead.length) {
       const end = lead.findIndex((call, index) => index > steps.length && !call.parallel);
       steps.push(
-        ...(await this.runGroup(lead.slice(0, end < 0 ? undefined : end), steps, [initial, state], options)),
+        ...(await this.runGroup(
+          lead.slice(0, end < 0 ? undefined : end),
+          steps,
+          [initial, state],
+          leadOptions,
+        )),
       );
       if (lead[steps.length]?.refs || steps.length === lead.length) state = await world.snapshot();
     }
@@ -126,6 +134,7 @@ export class Session {
       state === initial && !world.traits.countsResources && !steps.some((step) => this.mayHaveWritten(step));
     const stage = { key, lead, steps, initial, state, isPristine: isPristine || lead.length === 0 };
     if (this.renewal === 'reset') this.stage = stage;
+    if (this.renewal === 'reset' && this.endedLeads.size < MAX_LEFTOVERS) this.endedLeads.add(key);
     return stage;
   }
 

@@ -12,6 +12,7 @@ export interface Launch {
 }
 
 const STDERR_TAIL = 4000;
+const PATIENCE_MS = 50;
 const GRACE_MS = 500;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
@@ -87,16 +88,25 @@ export class StdioTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.child?.stdin?.write(`${JSON.stringify(message)}\n`);
+    const stdin = this.child?.stdin;
+    // Parallel calls go in one write, or a quick server would finish the first before it sees the second.
+    if (stdin && !stdin.writableCorked) {
+      stdin.cork();
+      setImmediate(() => stdin.uncork());
+    }
+    stdin?.write(`${JSON.stringify(message)}\n`);
   }
 
   async close(): Promise<void> {
     this.isClosing = true;
     this.child?.stdin?.end();
-    this.kill('SIGTERM');
-    const timer = setTimeout(() => this.kill('SIGKILL'), GRACE_MS);
+    // Most servers end when their input does, having read what was last sent.
+    const timers = [
+      setTimeout(() => this.kill('SIGTERM'), PATIENCE_MS),
+      setTimeout(() => this.kill('SIGKILL'), GRACE_MS),
+    ];
     await this.exited;
-    clearTimeout(timer);
+    timers.forEach(clearTimeout);
   }
 
   private kill(signal: NodeJS.Signals): void {

@@ -3,7 +3,7 @@ import { isPlainObject } from '../../arbitraries/values.js';
 import type { Call } from '../case.js';
 
 const INVISIBLE =
-  /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Co}\u00a0\u2000-\u200a\u202f\u205f\u3000\ufe00-\ufe0f]/gu;
+  /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Co}\u00a0\u2000-\u200a\u202f\u205f\u3000]|\p{Variation_Selector}/gu;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const MAX_DEPTH = 12;
 const MIN_RUN = 80;

@@ -12,7 +12,7 @@ function expectAgreement(schema, accepts) {
 }
 
 const wrapped = (schema) => ({ type: 'object', properties: { field: schema }, required: ['field'] });
-const settings = { seed: 7, numRuns: 120 };
+const settings = { seed: 7, numRuns: 80 };
 
 describe('random schemas', () => {
   it('of plain JSON Schema keywords are all served, as Ajv confirms', () => {

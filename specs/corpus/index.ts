@@ -5,9 +5,9 @@ import type { Specimen } from './support.js';
 
 export const corpus = [...resultFaults, ...stateFaults];
 
-export function runSpecimen({ build }: Specimen, faulty: boolean, seed: number, runs?: number) {
+export function runSpecimen({ build }: Specimen, faulty: boolean, seed: number) {
   const { tools, world, options } = build(faulty);
-  return fuzz(tools, { world, seed, runs, ...options });
+  return fuzz(tools, { world, seed, ...options });
 }
 
 export const isCaught = ({ invariant, severity = 'error' }: Specimen, { findings }) =>

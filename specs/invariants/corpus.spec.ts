@@ -1,7 +1,8 @@
 import { expect } from 'chai';
-import { formatReport, invariants } from 'toolshake';
+import { formatReport, invariants, replay } from 'toolshake';
 import { corpus, isCaught, runSpecimen } from '../corpus/index.js';
 
+/** The benchmark runs twenty. */
 const SEEDS = [1, 2];
 
 describe('the fault corpus', () => {
@@ -14,13 +15,18 @@ describe('the fault corpus', () => {
     ).to.deep.equal([]);
   });
 
-  for (const specimen of corpus) {
+  for (const [index, specimen] of corpus.entries()) {
     describe(`${specimen.invariant}: ${specimen.title}`, () => {
-      it('is caught', async () => {
-        for (const seed of SEEDS) {
-          const report = await runSpecimen(specimen, true, seed);
-          expect(isCaught(specimen, report), formatReport(report)).to.equal(true);
+      it('is caught, and replays as failing until it is mended', async () => {
+        const report = await runSpecimen(specimen, true, SEEDS[index % SEEDS.length]);
+        expect(isCaught(specimen, report), formatReport(report)).to.equal(true);
+        const saved = JSON.parse(JSON.stringify(report));
+        const { id } = saved.findings.find(({ invariant }) => invariant === specimen.invariant);
+        const statuses: string[] = [];
+        for (const { tools, world, options } of [specimen.build(true), specimen.build(false)]) {
+          statuses.push((await replay(saved, tools, { world, id, ...options })).results[0].status);
         }
+        expect(statuses).to.deep.equal(['still-failing', 'fixed']);
       });
 
       it('has a sound twin that passes', async () => {

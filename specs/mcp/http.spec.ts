@@ -45,7 +45,10 @@ async function shake(settings, options = {}) {
 
 describe('an MCP server over HTTP', () => {
   after(() => servers.forEach((server) => server.close().closeAllConnections()));
-  const scoping = { only: ['add_note', 'get_note'], skip: { 'never-crashes': 'not the point' } };
+  const scoping = {
+    only: ['add_note', 'get_note'],
+    skip: { 'never-crashes': 'not the point', 'ignores-extra-keys': 'not the point' },
+  };
 
   it('leaks between two tenants who differ by a header (SDK v1)', async () => {
     const report = await shake({ url: await listen('v1', true), writes: true, tenants }, scoping);

@@ -59,8 +59,8 @@ describe('an MCP server over stdio', () => {
     const report = await shake(
       'notes.js',
       ['v2', 'faulty'],
-      { ...sandboxed, tenants },
-      { only: ['get_note'], skip: { 'never-crashes': 'not the point' } },
+      { writes: true, cwd: scratch(), tenants },
+      { only: ['add_note', 'get_note'], skip: { 'never-crashes': 'not the point' } },
     );
     expect(onlyError(report).calls.map(({ tool, tenant }) => `${tenant} ${tool}`)).to.deep.equal([
       'bob add_note',

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { fuzz, replay } from 'toolshake';
 import { z } from 'zod';
-import { corpus, runSpecimen } from '../corpus/index.js';
 import { tool } from '../corpus/support.js';
 import { scratch } from '../support/processes.js';
 import { faultsIn } from '../support/reports.js';
@@ -47,18 +46,6 @@ describe('saved counterexamples', () => {
 });
 
 describe('replay', () => {
-  for (const specimen of corpus.filter(({ invariant }) => invariant !== 'finishes-in-time')) {
-    it(`tells faulty from mended: ${specimen.title}`, async () => {
-      const report = JSON.parse(JSON.stringify(await runSpecimen(specimen, true, seed, 0)));
-      const { id } = report.findings.find(({ invariant }) => invariant === specimen.invariant);
-      const statuses: string[] = [];
-      for (const { tools, world, options } of [specimen.build(true), specimen.build(false)]) {
-        statuses.push((await replay(report, tools, { world, id, ...options })).results[0].status);
-      }
-      expect(statuses).to.deep.equal(['still-failing', 'fixed']);
-    });
-  }
-
   it('could not run a finding whose tool is gone', async () => {
     const result = await replay(await fuzz([other], { seed }), [rare(false)]);
     expect([result.status, result.results[0].status]).to.deep.equal(['error', 'could-not-run']);

@@ -85,16 +85,24 @@ export function zodSchemas(z) {
         .lt(min + more + 1),
     ),
     fc.constantFrom(
-      ...[z.string().email(), z.string().uuid(), z.string().url(), z.string().datetime(), z.boolean()],
-      ...[
-        z
-          .string()
-          .regex(/^[a-f]+\d$/i)
-          .min(5),
-        z.string().startsWith('k-').endsWith('!').max(9),
-      ],
-      ...[z.number().positive().multipleOf(0.5), z.bigint().min(5n), z.date().max(new Date(0))],
-      ...[z.enum(['x', 'y']), z.literal(3), z.string().trim().min(2), z.coerce.number().max(3)],
+      z.string().email(),
+      z.string().uuid(),
+      z.string().url(),
+      z.string().datetime(),
+      z.boolean(),
+
+      z
+        .string()
+        .regex(/^[a-f]+\d$/i)
+        .min(5),
+      z.string().startsWith('k-').endsWith('!').max(9),
+      z.number().positive().multipleOf(0.5),
+      z.bigint().min(5n),
+      z.date().max(new Date(0)),
+      z.enum(['x', 'y']),
+      z.literal(3),
+      z.string().trim().min(2),
+      z.coerce.number().max(3),
     ),
   );
   return fc.letrec((tie) => {
