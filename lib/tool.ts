@@ -89,6 +89,10 @@ export interface Tool extends ToolSettings {
   parse?: boolean | undefined;
   run?(args: unknown, context: unknown, extras: CallExtras): unknown;
   remote?: Remote | undefined;
+  /** Its SDK takes the arguments as JSON, so nothing else is sent. */
+  isJsonOnly?: boolean | undefined;
+  /** The user's own handler, where `run` only wraps it. Its source code offers values to try. */
+  handler?: unknown;
 }
 
 export type ToolList = Tool | readonly Tool[] | Readonly<Record<string, Tool>>;

@@ -1,7 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { formatReport, fuzz } from 'toolshake';
-import { fromMcpServer } from 'toolshake/mcp';
+import { fromMcpServer, probeMcpServer } from 'toolshake/mcp';
+import { verdictOf } from '../../specs/support/probes.js';
 import { faultsIn } from '../../specs/support/reports.js';
 
 async function shake(mode: string) {
@@ -21,6 +22,20 @@ describe('a Python server', () => {
       'count_boxes matches-output-schema',
       'get_units never-crashes',
       'search_parts never-matches-everything',
+    ]);
+  });
+
+  it('keeps a result, and replaces an explicit error by that of its output validation', async () => {
+    const server = {
+      command: process.env.PYTHON ?? 'python3',
+      args: [fileURLToPath(new URL('divide.py', import.meta.url))],
+    };
+    const divide = (b, expected) =>
+      probeMcpServer({ server, tool: 'divide', args: { a: 1, b }, expect: expected });
+    expect(verdictOf(await divide(2, { structuredContent: { value: 0.5 } }))).to.deep.equal(['pass']);
+    expect(verdictOf(await divide(0, { isError: true, text: 'Division by zero' }))).to.deep.equal([
+      'fail',
+      '/text',
     ]);
   });
 

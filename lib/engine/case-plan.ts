@@ -37,7 +37,9 @@ function* variationsOf({ subject, model }: Prepared, calls: Case, withMistakes: 
       : ['edges', 'mistakes']) {
     for (const site of sites) {
       const variations =
-        kind === 'edges' ? edgesAt(site, model) : mistakesAt(site, valueAt(args, site.path), !subject.remote);
+        kind === 'edges'
+          ? edgesAt(site, model)
+          : mistakesAt(site, valueAt(args, site.path), !subject.remote && !subject.isJsonOnly);
       const seen = new Set<string>();
       for (const { value, label } of variations) {
         const key = label.includes('key') ? label : fingerprint(valueAt(value, site.path));

@@ -120,7 +120,7 @@ function prepareOrThrow(tool: Tool, timeoutMs: number | undefined): Prepared {
     fields,
     parse: tool.parse ?? model.document.source !== 'json',
     mayWrite: tool.effect ? tool.effect === 'write' : !isNamedLikeRead(tool.name),
-    source: tool.remote ? '' : String(tool.run),
+    source: tool.remote ? '' : String(tool.handler ?? (tool.isJsonOnly ? '' : tool.run)),
     timeoutMs: tool.timeoutMs ?? timeoutMs ?? DEFAULT_TIMEOUT_MS[tool.remote ? 'remote' : 'inProcess'],
     validate: (args) => model.validate(args),
     validateOutput: outputValidator(tool),

@@ -14,6 +14,13 @@ import { Sandbox } from './sandbox.js';
 import { ServerLink } from './server-link.js';
 import { ServerState } from './server-state.js';
 
+export {
+  probeMcpServer,
+  probeMcpTool,
+  type McpProbeOptions,
+  type ServerProbeOptions,
+} from '../boundary/mcp.js';
+export type { ProbeReport } from '../boundary/probe.js';
 export { defineMcpConfig, type Credentials, type McpConfig, type McpOptions } from './config.js';
 
 export interface McpSuite {

@@ -1,0 +1,77 @@
+import { checkOptions, is, suggestion } from '../check-options.js';
+import { isNamed, messageOf, SetupError } from '../errors.js';
+import { crashInError } from '../outcome/crashes.js';
+import { classified, Outcome } from '../outcome/outcome.js';
+import { SETTING_RULES, type Tool, type ToolSettings } from '../tool.js';
+
+/** Effect, roles, skips and the like, by tool name. */
+export type SettingsByName = Readonly<Record<string, ToolSettings>>;
+
+/** An SDK's tool object, read by shape so that toolshake loads no SDK. */
+export type Foreign = Record<string, unknown>;
+export type Handler = (...args: unknown[]) => unknown;
+
+export interface Adapter {
+  /** For messages, such as "a LangChain tool". */
+  what: string;
+  recognises(value: Foreign): boolean;
+  /** `key` is the tool's key, where the tools come as an object. */
+  convert(value: Foreign, key: string): Omit<Tool, 'kind' | 'description'> & { description: unknown };
+}
+
+export interface FromTools {
+  <Context>(
+    build: (context: Context) => object | Promise<object>,
+    settings?: SettingsByName,
+  ): (context: Context) => Promise<Tool[]>;
+  (tools: object, settings?: SettingsByName): Tool[];
+}
+
+export function toolFrom(adapter: Adapter, value: unknown, key: string, settings: SettingsByName = {}): Tool {
+  if (!adapter.recognises(Object(value) as Foreign))
+    throw new SetupError(`Item "${key}" is not ${adapter.what}.`);
+  const tool = adapter.convert(value as Foreign, key);
+  const own = Object.hasOwn(settings, tool.name) ? settings[tool.name] : undefined;
+  const description = typeof tool.description === 'string' ? tool.description : '';
+  return { ...tool, description, ...own, skip: { ...tool.skip, ...own?.skip }, kind: 'toolshake.tool' };
+}
+
+/** Makes an SDK's `from…()` function, which takes its tools or a function that builds them for a request. */
+export function fromTools(adapter: Adapter): FromTools {
+  return ((source: object, settings: SettingsByName = {}) => {
+    if (!is.object[1](settings)) throw new SetupError('The settings must be an object, by tool name.');
+    for (const [name, own] of Object.entries(settings)) checkOptions(`Tool "${name}"`, own, SETTING_RULES);
+    const convert = (tools: object): Tool[] =>
+      Object.entries(tools ?? {}).map(([key, value]) => toolFrom(adapter, value, key, settings));
+    if (typeof source === 'function')
+      return async (context: unknown) => convert(await (source as (context: unknown) => object)(context));
+    const tools = convert(source);
+    const names = tools.map(({ name }) => name);
+    const unknown = Object.keys(settings).find((name) => !names.includes(name));
+    if (unknown !== undefined)
+      throw new SetupError(
+        `There are settings for "${unknown}", but no such tool. ${suggestion(unknown, names)}`,
+      );
+    return tools;
+  }) as FromTools;
+}
+
+export function rejected(message: string): unknown {
+  return classified(new Outcome('rejected', message, { message, reached: false }));
+}
+
+/** For an SDK that shows only a JSON Schema and a parse function: what that function throws is a rejection. */
+export async function parseThenRun(
+  args: unknown,
+  parse: (args: unknown) => unknown,
+  run: (parsed: unknown) => unknown,
+): Promise<unknown> {
+  let parsed: unknown;
+  try {
+    parsed = await parse(args);
+  } catch (error) {
+    if (!isNamed(error, 'ZodError', '$ZodError') && crashInError(error, args)) throw error;
+    return rejected(messageOf(error));
+  }
+  return run(parsed);
+}

@@ -1,0 +1,47 @@
+import { isPlainObject } from '../../arbitraries/values.js';
+import { classified, Outcome } from '../outcome/outcome.js';
+import type { Tool } from '../tool.js';
+import { fromTools, rejected, type Adapter, type Handler } from './adapter.js';
+
+/** A `RequestContext` is passed on as it is. A handler reads a plain object's entries with `get`, as from one. */
+function requestContextOf(context: unknown): unknown {
+  return typeof Object(context).get === 'function'
+    ? context
+    : new Map(Object.entries(Object(context) as object));
+}
+
+function unpacked(result: unknown): unknown {
+  if (!isPlainObject(result) || result.error !== true || !('validationErrors' in result)) return result;
+  const message = String(result.message).split(/\n\n(?:Provided arguments|Returned output)/)[0]!;
+  return /^Tool output/.test(message)
+    ? classified(new Outcome('failed', message, { message, badOutput: message }))
+    : rejected(message);
+}
+
+export const mastra: Adapter = {
+  what: 'a Mastra tool',
+  recognises: (value) => typeof value.id === 'string' && 'inputSchema' in value && value.type !== 'provider',
+  convert(tool) {
+    const run: Tool['run'] = async (args, context, { signal }) =>
+      unpacked(
+        await (tool.execute as Handler)(args, {
+          requestContext: requestContextOf(context),
+          abortSignal: signal,
+        }),
+      );
+    return {
+      name: String(tool.id),
+      description: tool.description,
+      input: tool.inputSchema ?? { type: 'object' },
+      // Mastra checks the output itself, and its verdict is the one that counts.
+      output: tool.outputSchema === undefined ? undefined : true,
+      parse: false,
+      isJsonOnly: true,
+      skip: { 'rejects-invalid-input': 'Mastra repairs input on purpose' },
+      ...(typeof tool.execute === 'function' && { run }),
+    };
+  },
+};
+
+/** Tools made with `createTool()`. The world's context arrives as `requestContext`. */
+export const fromMastraTools = fromTools(mastra);

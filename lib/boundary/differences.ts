@@ -1,0 +1,50 @@
+import { fingerprint, isPlainObject, valueAt } from '../../arbitraries/values.js';
+
+export interface Difference {
+  /** A JSON Pointer, such as `/arguments/limit`. */
+  path: string;
+  expected: unknown;
+  observed: unknown;
+  /** Why it does not count. */
+  waived?: string;
+}
+
+export interface Boundary {
+  expected: Record<string, unknown>;
+  observed: Record<string, unknown>;
+  differences: Difference[];
+}
+
+export type Waivers = Readonly<Record<string, string>>;
+
+const step = (key: string): string => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
+function compare(expected: unknown, observed: unknown, path: string): Difference[] {
+  const areObjects = isPlainObject(expected) && isPlainObject(observed);
+  if (!areObjects && !(Array.isArray(expected) && Array.isArray(observed))) {
+    return fingerprint(expected) === fingerprint(observed) ? [] : [{ path, expected, observed }];
+  }
+  const keys = new Set([...Object.keys(expected as object), ...Object.keys(observed as object)]);
+  return [...keys].flatMap((key) =>
+    compare(valueAt(expected, [key]), valueAt(observed, [key]), path + step(key)),
+  );
+}
+
+/** Compares the top-level keys that are expected. A waiver covers its path and all beneath it. */
+export function boundaryOf(
+  expected: Boundary['expected'],
+  observed: Boundary['observed'],
+  waive: Waivers = {},
+): Boundary {
+  const differences = Object.keys(expected).flatMap((key) =>
+    compare(expected[key], observed[key], step(key)),
+  );
+  for (const difference of differences) {
+    const waiver = Object.keys(waive).find((path) => `${difference.path}/`.startsWith(`${path}/`));
+    if (waiver !== undefined) difference.waived = waive[waiver]!;
+  }
+  return { expected, observed, differences };
+}
+
+export const firstFault = (boundary: Boundary | undefined): Difference | undefined =>
+  boundary?.differences.find(({ waived }) => waived === undefined);
