@@ -1,5 +1,6 @@
 import { valueAt } from '../../arbitraries/values.js';
 import { caseKey, concatCases, type Call, type Case } from '../case.js';
+import { stringsIn } from '../outcome/crashes.js';
 import { callsOf, type Fault, type Judge } from './judge.js';
 import { reduce } from './reduce.js';
 import type { RunOptions, Session, Trace } from './session.js';
@@ -24,6 +25,8 @@ export interface Suspect extends Evidence {
 }
 
 const SHRINK_BUDGET = 250;
+/** Enough for the case and the two runs that a check may compare it with. */
+const THOROUGH_RESTARTS = 3;
 const RACE_TRIES = 4;
 /** What a timeout or a restart counts for, against that budget. */
 const COSTLY_RUN = 100;
@@ -34,6 +37,16 @@ function withStableValuesInlined(first: Case, second: Case): Case {
     const unstable = refs?.filter(({ at }) => valueAt(call.args, at) !== valueAt(first[index]?.args, at));
     return unstable?.length ? { ...call, refs: unstable } : call;
   });
+}
+
+/** How many arguments of the last call come from the calls before it. */
+function linksOf(calls: Case): number {
+  const { args, refs = [] } = calls.at(-1)!;
+  const sentBefore = stringsIn(calls.slice(0, -1).map((call) => call.args));
+  return (
+    refs.filter(({ call }) => call !== undefined).length +
+    stringsIn(args).filter((text) => sentBefore.includes(text)).length
+  );
 }
 
 /** Runs a suspect case again on fresh state, shrinks it, and runs the result on fresh state once more. */
@@ -90,33 +103,42 @@ export async function confirm(
   }
   if (!evidence || !start) return { ...suspect, calls: original, isFlaky: true };
 
-  const wasValid = evidence.trace.steps.map(({ verdict }) => verdict.valid).every(Boolean);
+  // Shrinking may not add a mistake: that could show the same message for another cause.
+  const mistakesIn = async (calls: Case): Promise<number> => {
+    const verdicts = await Promise.all(calls.map(({ tool, args }) => toolNamed(tool).subject.validate(args)));
+    return verdicts.reduce((sum, verdict) => sum + (verdict.valid ? 0 : verdict.issues.length), 0);
+  };
+  const allowed = [await mistakesIn(start.slice(0, -1)), await mistakesIn(start.slice(-1))];
+  let best = start;
   const deadline = performance.now() + suspect.shrinkMs;
-  let { length } = start;
   const smallest = await reduce(start, {
     mayContinue: () => budget > 0 && performance.now() < deadline,
     smallerArgs: ({ tool, args }) => toolNamed(tool).model.smaller(args),
     async stillFails(calls) {
-      // A fault that valid input shows is reported with valid input.
-      for (const { tool, args } of wasValid ? calls : [])
-        if (!(await toolNamed(tool).subject.validate(args)).valid) return false;
+      if (
+        (await mistakesIn(calls.slice(0, -1))) > allowed[0]! ||
+        (await mistakesIn(calls.slice(-1))) > allowed[1]!
+      )
+        return false;
+      const dropsCall = calls.length < best.length;
+      // Where state stays, a call seems needless once it has been made, though the last call uses what it made.
+      if (dropsCall && !session.world.canForget && linksOf(calls) === 0 && linksOf(best) > 0) return false;
       if (!(await recurrence(calls, {}))) return false;
       // What a dropped call did may live on in the server until it is restarted.
-      if (session.world.hasShallowReset && calls.length < length && !(await onFreshState(calls)))
-        return false;
-      length = calls.length;
+      if (session.world.hasShallowReset && dropsCall && !(await onFreshState(calls))) return false;
+      best = calls;
       return true;
     },
   });
   const { hasShallowReset } = session.world;
   if (caseKey(smallest) === caseKey(start) && !hasShallowReset)
     return { ...evidence, calls: start, isFlaky: false };
-  session.isThorough = true;
+  session.restartsOwed = THOROUGH_RESTARTS;
   try {
     const final = await onFreshState(smallest);
     if (final) return { ...final, calls: callsOf(final.trace), isFlaky: false };
     return { ...evidence, calls: start, isFlaky: hasShallowReset && !(await onFreshState(start)) };
   } finally {
-    session.isThorough = false;
+    session.restartsOwed = 0;
   }
 }

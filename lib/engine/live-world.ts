@@ -72,6 +72,11 @@ export class LiveWorld {
     return this.world !== undefined;
   }
 
+  /** With no world, tools that a function builds still start afresh. */
+  get canForget(): boolean {
+    return this.traits.isFresh || (!this.world && typeof this.tools === 'function');
+  }
+
   get isSlowToReset(): boolean {
     return this.world?.slowToReset === true;
   }

@@ -18,7 +18,7 @@ import { hash, Toolset } from './toolset.js';
 
 /** Without a time limit, cases are left out only past these. */
 const IN_PROCESS_MS_PER_TOOL = 60_000;
-const SERVER_MS = { total: 45_000, leastPerTool: 3000 };
+const SERVER_MS = { total: 32_000, leastPerTool: 2000 };
 const LATE_WAIT_MS = 400;
 const ESCAPES_PER_TOOL = 3;
 

@@ -68,8 +68,8 @@ export class Session {
   readonly lateEscapes: { calls: Case; afterMs: number }[] = [];
   /** The latest cases since the world was last renewed. Any of them may have left unseen state behind. */
   history: Case[] = [];
-  /** Set while a finding gets its last check: every renewal is then a restart. */
-  isThorough = false;
+  /** While a finding gets its last check, this many of the next renewals are restarts. */
+  restartsOwed = 0;
   renewals = 0;
   /** Short texts that writes have accepted and that no renewal is sure to have removed. */
   readonly leftovers = new Set<string>();
@@ -108,7 +108,8 @@ export class Session {
       options.toleratesUsedState && world.isSlowToReset && hasSameTenants && this.renewal === 'reset';
     if (!usable?.isPristine && goesOn && this.usedRuns < MAX_USED_RUNS) this.usedRuns++;
     else if (!usable?.isPristine) {
-      const how = (options.fresh || this.isThorough) && this.renewal === 'reset' ? 'restart' : this.renewal;
+      const how =
+        (this.restartsOwed-- > 0 || options.fresh) && this.renewal === 'reset' ? 'restart' : this.renewal;
       await world.renew(tenants, how);
       this.renewals++;
       if (world.traits.isFresh && (how !== 'reset' || !world.hasShallowReset)) this.leftovers.clear();

@@ -134,7 +134,12 @@ export class Sandbox {
 
   /** The folder as plain records, from which paths and text are drawn too. */
   view(): object {
-    const shown = [...imageOf(this.root)].filter(([path]) => !INTERNALS.test(path));
+    // A server that saves an empty store has changed nothing.
+    const isNewAndEmpty = (path: string, bytes: Buffer | undefined): boolean =>
+      bytes?.length === 0 && !this.template.has(path);
+    const shown = [...imageOf(this.root)].filter(
+      ([path, { bytes }]) => !INTERNALS.test(path) && !isNewAndEmpty(path, bytes),
+    );
     const isLog = (path: string): boolean => /(?:^|[/._-])(?:logs?|audit|cache)(?:$|[/._-])/i.test(path);
     const files = shown.flatMap(([path, { bytes }]) => (bytes ? { path, ...contentOf(bytes) } : []));
     const folders = shown.flatMap(([path, { bytes }]) => (bytes || isLog(path) ? [] : { path }));

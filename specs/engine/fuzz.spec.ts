@@ -57,6 +57,16 @@ describe('fuzz', () => {
     expect(finding.calls[1].refs).to.deep.equal([{ at: ['id'], call: 0, from: [], token: 2 }]);
   });
 
+  it('keeps the create in the counterexample when there is no world to forget it', async () => {
+    const { tools } = corpus.find(({ title }) => title.includes('created and then read'))!.build(true);
+    const notes = new Map();
+    const withoutWorld = tools.map((each) => ({ ...each, run: (args) => each.run(args, notes) }));
+    expect(onlyError(await fuzz(withoutWorld, { seed })).calls.map((call) => call.tool)).to.deep.equal([
+      'create_note',
+      'read_note',
+    ]);
+  });
+
   it('runs the fixed cases even with no random ones', async () => {
     const blank = tool('initial', z.object({ name: z.string() }), ({ name }) => name.trim()[0].toUpperCase());
     expect(argsOf(onlyError(await fuzz([blank], { seed, runs: 0 })))).to.deep.equal([{ name: '' }]);

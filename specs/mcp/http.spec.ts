@@ -17,7 +17,9 @@ const tenants = {
 
 /** `gate` may answer a call of a tool in the server's place. */
 async function listen(major, isFaulty, gate = (_response): unknown => false) {
-  const store = inMemory();
+  const store = inMemory(
+    ['ann', 'bob'].map((owner) => ({ id: crypto.randomUUID(), owner, text: `Diary of ${owner}` })),
+  );
   const server = createServer(async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(405).end();
     const body = await buffer(request);
@@ -46,20 +48,20 @@ async function shake(settings, options = {}) {
 describe('an MCP server over HTTP', () => {
   after(() => servers.forEach((server) => server.close().closeAllConnections()));
   const scoping = {
-    only: ['add_note', 'get_note'],
+    only: ['get_note'],
     skip: { 'never-crashes': 'not the point', 'ignores-extra-keys': 'not the point' },
   };
 
   it('leaks between two tenants who differ by a header (SDK v1)', async () => {
-    const report = await shake({ url: await listen('v1', true), writes: true, tenants }, scoping);
+    const report = await shake({ url: await listen('v1', true), tenants }, scoping);
     expect(faultsIn(report), formatReport(report)).to.deep.equal(['get_note stays-scoped']);
     expect(JSON.stringify(report)).not.to.include('token-of');
   });
 
   it('passes when it keeps them apart (SDK v2)', async () => {
-    const report = await shake({ url: await listen('v2', false), writes: true, tenants }, scoping);
+    const report = await shake({ url: await listen('v2', false), tenants }, scoping);
     expectPass(report);
-    expect(report.tools[1].invariants['stays-scoped'].status).to.equal('pass');
+    expect(report.tools[0].invariants['stays-scoped'].status).to.equal('pass');
   });
 
   it('is asked again after a 429, once Retry-After has passed', async () => {

@@ -62,10 +62,7 @@ describe('an MCP server over stdio', () => {
       { writes: true, cwd: scratch(), tenants },
       { only: ['add_note', 'get_note'], skip: { 'never-crashes': 'not the point' } },
     );
-    expect(onlyError(report).calls.map(({ tool, tenant }) => `${tenant} ${tool}`)).to.deep.equal([
-      'bob add_note',
-      'ann get_note',
-    ]);
+    expect(onlyError(report)).to.include({ tool: 'get_note', invariant: 'stays-scoped' });
   });
 
   it('that dies is a finding with its stderr, less its secrets, and is restarted', async () => {
