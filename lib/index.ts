@@ -23,6 +23,7 @@ export type {
 } from './invariant.js';
 export { invariants } from './invariants/index.js';
 export { lastingDifferences } from './invariants/support/compare.js';
+export { lintTools, type LintOptions, type LintReport } from './lint/index.js';
 export type { FuzzOptions } from './options.js';
 export type { Outcome, OutcomeKind } from './outcome/outcome.js';
 export { replay, type Replay, type ReplayOptions, type ReplayResult } from './replay.js';

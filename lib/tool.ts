@@ -91,6 +91,8 @@ export interface Tool extends ToolSettings {
   remote?: Remote | undefined;
   /** Its SDK takes the arguments as JSON, so nothing else is sent. */
   isJsonOnly?: boolean | undefined;
+  /** Its definition asks for OpenAI's strict mode. */
+  isStrict?: boolean | undefined;
   /** The user's own handler, where `run` only wraps it. Its source code offers values to try. */
   handler?: unknown;
 }

@@ -29,7 +29,9 @@ async function parsedBy(validate: NonNullable<Wrapped['validate']>, args: unknow
 export const ai: Adapter = {
   what: 'a tool of the ai package',
   recognises: (value) =>
-    value.inputSchema !== undefined && (typeof value.id !== 'string' || value.type === 'provider'),
+    value.inputSchema !== undefined &&
+    (value.name === undefined || value.execute !== undefined) &&
+    (typeof value.id !== 'string' || value.type === 'provider'),
   convert(tool: Foreign, name) {
     const { jsonSchema: input, validate } = unwrapped(tool.inputSchema, name);
     const execute = tool.execute as Handler | undefined;

@@ -11,7 +11,8 @@ export function jsonDefinitions(handlers: Handlers): Adapter {
     what: 'an OpenAI-style or Anthropic-style tool definition',
     recognises: (value) =>
       typeof bodyOf(value).name === 'string' &&
-      (value.type === 'function' || 'input_schema' in value || 'parameters' in value),
+      (value.type === 'function' ||
+        ['input_schema', 'inputSchema', 'parameters'].some((key) => key in value)),
     convert(definition) {
       const {
         name,
@@ -24,8 +25,9 @@ export function jsonDefinitions(handlers: Handlers): Adapter {
       return {
         name,
         description,
-        input: parameters ?? inputSchema ?? { type: 'object' },
+        input: parameters ?? inputSchema ?? definition.inputSchema ?? { type: 'object' },
         isJsonOnly: true,
+        isStrict: bodyOf(definition).strict === true,
         handler,
         ...(handler && { run }),
       };

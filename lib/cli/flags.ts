@@ -40,6 +40,12 @@ export interface Flags extends ServerFlags {
   id?: string;
   module?: string;
   runner?: Runner;
+  strict?: boolean;
+  snapshot?: string;
+  updateSnapshot?: boolean;
+  skip?: string[];
+  /** Set by `lint`, which calls no tool, not even to read a server's state. */
+  isListingOnly?: boolean;
 }
 
 export function withoutUndefined<T extends object>(object: T): T {

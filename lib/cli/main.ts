@@ -117,6 +117,24 @@ withServerFlags(
       void (status = await (await commands()).replay(path, command, flags)),
   );
 
+withServerFlags(
+  program
+    .command('lint')
+    .option('--strict', "hold every tool to OpenAI's strict mode")
+    .option('--snapshot <file>', 'report changes that break the callers of these definitions')
+    .option('--update-snapshot', 'write that file')
+    .option('--skip <rule>', 'leave out a rule (repeatable)', collect)
+    .addOption(new Option('--fail-on <severity>', 'what fails the run').choices(['error', 'warning']))
+    .option('--json <file>', 'write the report as JSON'),
+)
+  .description('check the definitions only, and call nothing')
+  .usage('[options] <module or JSON file> | -- <command...>')
+  .argument('[target...]')
+  .action(
+    async (words: string[], flags: Flags) =>
+      void (status = await (await import('./lint.js')).lint(words, flags)),
+  );
+
 withReportFlags(program.command('merge'))
   .description('join the reports of several shards')
   .argument('<reports...>')

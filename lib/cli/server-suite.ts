@@ -45,7 +45,7 @@ export async function openServer(
     headers: { ...listed.headers, ...config.headers, ...headers },
     exclude: [...(config.exclude ?? []), ...(options.exclude ?? []), ...(flags.exclude ?? [])],
   });
-  const suite = await fromMcpServer(merged);
+  const suite = await fromMcpServer({ ...merged, listOnly: flags.isListingOnly });
   const redactor = new Redactor(secretsOf(merged));
   const isSecret = (index: number): boolean =>
     /^--?[\w-]*(?:key|token|secret|password)$/i.test(words[index - 1] ?? '');

@@ -1,7 +1,7 @@
-import { validateStandard } from '../../arbitraries/schema/read-schema.js';
+import { validateStandard } from '../../arbitraries/schema/standard.js';
 import type { StandardSchema, Verdict } from '../../arbitraries/schema/types.js';
 import { TIMED_OUT, withinTime } from '../../arbitraries/time-limit.js';
-import { cloneValue, fieldName } from '../../arbitraries/values.js';
+import { cloneValue, fieldName, isPlainObject } from '../../arbitraries/values.js';
 import { isNamed, messageOf, SetupError } from '../errors.js';
 import type { Subject } from '../invariant.js';
 import { capture } from '../outcome/capture.js';
@@ -22,6 +22,7 @@ export interface Invocation {
   network: NetworkPolicy;
   /** Interrupt an endless synchronous loop. It costs about 0.1 ms, so long runs go without. */
   interruptible: boolean;
+  watchesKeys: boolean | undefined;
   /** Told when something escapes the call after it has ended. */
   onLateEscape(afterMs: number): void;
 }
@@ -54,6 +55,15 @@ function cleanPrototype(): string[] | undefined {
   return added;
 }
 
+/** Through the prototype, because a proxy of the object itself could not be cloned. */
+function watchMisses(input: object, missed: string[]): void {
+  const get = (target: object, key: string | symbol): unknown => {
+    if (typeof key === 'string' && !(key in target)) missed.push(key);
+    return Reflect.get(target, key, input);
+  };
+  Object.setPrototypeOf(input, new Proxy(Object.prototype, { get }));
+}
+
 /** One call of a handler, with its time limit and all that may escape from it. */
 class RunningCall implements CallScope, CallExtras {
   readonly network: NetworkPolicy;
@@ -61,6 +71,7 @@ class RunningCall implements CallScope, CallExtras {
   private verdict = UNVALIDATED;
   private controller: AbortController | undefined;
   private readonly yielded: unknown[] = [];
+  private readonly keysMissed: string[] = [];
   private readonly startedAt = performance.now();
   private escape: { how: string; error: unknown } | undefined;
   private outcome: Outcome | undefined;
@@ -103,6 +114,7 @@ class RunningCall implements CallScope, CallExtras {
     if (outcome.kind === 'timed-out') callScope.run(this, () => this.controller?.abort());
     else if (outcome.kind !== 'blocked') this.markEscape(outcome);
     if (this.yielded.length > 0) outcome.extra = this.yielded.map((value) => capture(value).value);
+    if (this.keysMissed.length > 0) outcome.keysMissed = this.keysMissed;
     const polluted = cleanPrototype();
     if (polluted) outcome.polluted = polluted;
     return { outcome, verdict: this.verdict };
@@ -165,6 +177,7 @@ class RunningCall implements CallScope, CallExtras {
     if (subject.parse && !verdict.valid) return rejection(verdict, args);
     // The handler gets its own copy: it may change its arguments.
     const input = cloneValue(subject.parse && verdict.valid ? verdict.value : args);
+    if (this.invocation.watchesKeys && isPlainObject(input)) watchMisses(input, this.keysMissed);
     try {
       const start = (): unknown => instance.run!(input, context, this);
       const started = interruptible && !subject.remote ? withinTime(subject.timeoutMs, start) : start();

@@ -151,8 +151,13 @@ class CaseObservation implements Observation {
   }
   // These are getters so that a check can destructure them.
   get rerun(): Observation['rerun'] {
-    return (calls = this.calls, { tenants = this.trace.tenants } = {}) =>
-      this.judge.observe(calls, { tenants, patient: true, toleratesUsedState: this.trace.isOnUsedState });
+    return (calls = this.calls, { tenants = this.trace.tenants, watchesKeys } = {}) =>
+      this.judge.observe(calls, {
+        tenants,
+        watchesKeys,
+        patient: true,
+        toleratesUsedState: this.trace.isOnUsedState,
+      });
   }
   get remember(): Observation['remember'] {
     return (key, compute) => this.judge.remember(`own ${key}`, compute);

@@ -21,6 +21,7 @@ export interface RunOptions {
   hurried?: boolean | undefined;
   /** Where the world is slow to reset, go on from what earlier cases have left. */
   toleratesUsedState?: boolean | undefined;
+  watchesKeys?: boolean | undefined;
   /** Give the handler a moment to release what it has opened. */
   patient?: boolean;
   /** How long to wait for a rejection that comes after the call has ended. */
@@ -220,7 +221,7 @@ export class Session {
     call: Call,
     calls: Case,
     state: Snapshot,
-    { hurried, settleMs }: RunOptions,
+    { hurried, settleMs, watchesKeys }: RunOptions,
   ): Promise<() => Promise<Step>> {
     const { subject } = this.toolNamed(call.tool);
     const { context, tools } = await this.world.request(call.tenant);
@@ -244,6 +245,7 @@ export class Session {
         around,
         network,
         interruptible: !hurried,
+        watchesKeys,
         onLateEscape,
       });
       if (!invoked.outcome.shouldRetry || retriesLeft === 0) return invoked;

@@ -80,13 +80,37 @@ async function judgeDemand(observation: Observation, message: string): Promise<J
   return undefined;
 }
 
+/** What libraries ask of any object. */
+const PROBED_KEYS = /^(?:then|toJSON|length|inspect|nodeType|href|[$_@].*|\d+)$/;
+
+async function judgeReads(observation: Observation): Promise<Judgement> {
+  const [root] = observation.tool.fields;
+  const { outcome } = await observation.rerun(observation.calls, { watchesKeys: true });
+  const isDeclared = (key: string): boolean =>
+    root!.keys.some((declared) => normalised(declared) === normalised(key));
+  const keys = root?.isOpen
+    ? []
+    : distinct(outcome.keysMissed ?? []).filter((key) => !PROBED_KEYS.test(key) && !isDeclared(key));
+  return keys.map((key) => ({
+    message: `Reads "${key}", which its schema lacks.`,
+    kind: 'reads',
+    path: key,
+    severity: 'warning',
+  }));
+}
+
 /** The model knows only the schema, so what the schema allows must not be turned away as malformed. */
 export const acceptsValidInput = defineInvariant({
   name: 'accepts-valid-input',
   advice: 'Make the schema say what the handler demands.',
+  cases: async ({ tool, baseCases, successes }) =>
+    tool.remote
+      ? []
+      : [...(await baseCases()).slice(0, 1), ...successes.slice(0, 4).map(({ calls }) => calls)],
   check(observation) {
     const { tool, verdict, outcome, args, remember } = observation;
-    if (!outcome.isRefusal) return undefined;
+    if (!outcome.isRefusal)
+      return observation.isOwnCase && !tool.remote && verdict.valid ? judgeReads(observation) : undefined;
     if (!verdict.valid) {
       const needsNothing =
         tool.remote &&

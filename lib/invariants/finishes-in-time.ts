@@ -3,7 +3,7 @@ import { defineInvariant } from '../invariant.js';
 export const finishesInTime = defineInvariant({
   name: 'finishes-in-time',
   advice:
-    'Bound the work and time out what you wait for. If the tool is slow by design, raise its limit (timeoutMs, or --timeout).',
+    'Bound the work, and time out what you wait for, as withTimeout() of toolshake/guards does. If the tool is slow by design, raise its limit (timeoutMs, or --timeout).',
   check({ tool, group }) {
     return (
       group.some(({ outcome }) => outcome.kind === 'timed-out') &&

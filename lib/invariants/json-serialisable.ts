@@ -11,7 +11,8 @@ const lacksContent = (result: unknown): boolean =>
 /** The model gets the result as JSON, so JSON must carry all of it. */
 export const jsonSerialisable = defineInvariant({
   name: 'json-serialisable',
-  advice: 'Return plain objects, arrays, strings and finite numbers.',
+  advice:
+    'Return plain objects, arrays, strings and finite numbers. jsonSafe() of toolshake/guards catches the rest.',
   check({ tool, outcome, args, verdict }) {
     if (outcome.wasThrown || (outcome.kind !== 'ok' && !outcome.isRefusal))
       return notJudged('no call returned a result');

@@ -4,7 +4,8 @@ import { NO_SUCCESS } from './support/needs.js';
 
 export const matchesOutputSchema = defineInvariant({
   name: 'matches-output-schema',
-  advice: 'Return what the output schema declares, or widen the schema.',
+  advice:
+    'Return what the output schema declares, or widen the schema. checkedResult() of toolshake/guards enforces it.',
   appliesTo: (tool) => tool.output !== undefined || 'it declares no output schema',
   async check({ tool, outcome }) {
     if (outcome.badOutput !== undefined)

@@ -30,6 +30,8 @@ export interface McpOptions extends Credentials {
   tenants?: Readonly<Record<string, Credentials>> | undefined;
   /** Examples, roles, skips and the like, by tool name. */
   tools?: Readonly<Record<string, ToolSettings>> | undefined;
+  /** Call no tool while connecting, for when only the definitions are wanted. */
+  listOnly?: boolean | undefined;
   /** Tools that are never called, not even to read the state. */
   exclude?: readonly string[] | undefined;
 }
@@ -58,6 +60,7 @@ const RULES: Record<keyof McpConfig, Rule> = {
     (server) => typeof server === 'function' || typeof Object(server).connect === 'function',
   ],
   writes: is.flag,
+  listOnly: is.flag,
   sandbox: ['true or the path of a template folder', (value) => is.flag[1](value) || is.name[1](value)],
   rate: is.positive,
   startTimeoutMs: is.positive,

@@ -149,9 +149,8 @@ export async function fromMcpServer(options: McpOptions): Promise<McpSuite> {
   try {
     const tools = await toolsOf(options, links);
     // Reading the state back doubles the calls, and pays only where something may change or leak.
-    await state.chooseReaders(
-      options.writes || sandbox || links.size > 1 ? readersAmong(tools, options) : [],
-    );
+    const readsBack = !options.listOnly && (options.writes || sandbox || links.size > 1);
+    await state.chooseReaders(readsBack ? readersAmong(tools, options) : []);
     return { tools, world: state.world as World, close: () => state.close() };
   } catch (error) {
     await state.close();

@@ -35,6 +35,8 @@ class Details {
   declare strayOutput?: string;
   /** Names that the call added to `Object.prototype`. */
   declare polluted?: string[];
+  /** Keys that the handler looked for and did not find, where that was watched. */
+  declare keysMissed?: string[];
   /** False when a validator turned the call away before the handler. */
   declare reached?: boolean;
 }

@@ -1,0 +1,31 @@
+import type { StandardSchema, Verdict } from './types.js';
+
+interface StandardResult {
+  value?: unknown;
+  issues?: { message: string; code?: string; path?: (PropertyKey | { key: PropertyKey })[] }[];
+}
+
+function verdictOf({ value, issues }: StandardResult): Verdict {
+  if (!issues) return { valid: true, value };
+  const stepOf = (step: PropertyKey | { key: PropertyKey }): string | number => {
+    const key = typeof step === 'object' ? step.key : step;
+    return typeof key === 'number' ? key : String(key);
+  };
+  return {
+    valid: false,
+    issues: issues.map(({ message, code, path = [] }) => ({ message, code, path: path.map(stepOf) })),
+  };
+}
+
+function threw(thrown: unknown): Verdict {
+  return { valid: false, issues: [{ path: [], message: String(thrown) }], thrown };
+}
+
+export function validateStandard(schema: StandardSchema, value: unknown): Verdict | Promise<Verdict> {
+  try {
+    const result = schema['~standard'].validate(value) as StandardResult | Promise<StandardResult>;
+    return result instanceof Promise ? result.then(verdictOf, threw) : verdictOf(result);
+  } catch (error) {
+    return threw(error);
+  }
+}

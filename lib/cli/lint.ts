@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { LiveWorld } from '../engine/live-world.js';
+import { isNamed, messageOf, SetupError } from '../errors.js';
+import { lintTools } from '../lint/index.js';
+import { readText, writeAtomically } from '../report/files.js';
+import { visible } from '../report/print-value.js';
+import { EXIT_CODES } from '../report/report.js';
+import { count, titleOf } from '../report/text.js';
+import { suiteOf } from '../suite.js';
+import type { Flags } from './flags.js';
+
+/** A list of definitions, or the result of `tools/list`. */
+function toolsInJson(path: string): object {
+  const parsed = Object(JSON.parse(readText(path))) as { tools?: object };
+  return parsed.tools ?? parsed;
+}
+
+async function toolsInModule(path: string): Promise<object> {
+  await import('tsx' as string);
+  const { tools, options } = suiteOf((await import(pathToFileURL(resolve(path)).href)) as object, path);
+  if (typeof tools !== 'function') return tools;
+  const world = new LiveWorld(options.world, tools);
+  await world.renew(world.traits.tenants, 'reset');
+  return (await world.request(world.traits.tenants[0]).finally(() => world.close())).tools;
+}
+
+async function toolsOf(words: string[], flags: Flags): Promise<object> {
+  const [path = ''] = words;
+  if (words.length !== 1 || process.argv.includes('--')) {
+    const suite = await (
+      await import('./server-suite.js')
+    ).openServer(words, { ...flags, isListingOnly: true });
+    await suite.close();
+    return suite.tools;
+  }
+  if (!existsSync(path)) throw new SetupError(`Cannot load ${path}: there is no such file.`);
+  try {
+    return path.endsWith('.json') ? toolsInJson(path) : await toolsInModule(path);
+  } catch (error) {
+    throw isNamed(error, 'SetupError') ? error : new SetupError(`Cannot load ${path}: ${messageOf(error)}`);
+  }
+}
+
+export async function lint(words: string[], flags: Flags): Promise<number> {
+  const { strict, snapshot, updateSnapshot, failOn, json } = flags;
+  const skip = Object.fromEntries((flags.skip ?? []).map((rule) => [rule, 'skipped on the command line']));
+  const report = lintTools(await toolsOf(words, flags), { strict, snapshot, updateSnapshot, failOn, skip });
+  const errors = report.findings.filter(({ severity }) => severity === 'error');
+  const warnings = report.findings.filter(({ severity }) => severity === 'warning');
+  for (const finding of [...warnings, ...errors])
+    console.log(
+      `${finding.severity === 'error' ? '✖' : '⚠'} ${titleOf(finding)}\n  ${visible(finding.message)}`,
+    );
+  console.log(
+    `${report.findings.length > 0 ? '\n' : ''}${count(errors.length, 'error')}, ${count(warnings.length, 'warning')} in ${count(report.tools.length, 'tool')}.`,
+  );
+  if (json !== undefined) writeAtomically(json, `${JSON.stringify(report, undefined, 2)}\n`);
+  return EXIT_CODES[report.status];
+}

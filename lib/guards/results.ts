@@ -1,0 +1,51 @@
+import type { AnySchema, StandardSchema, Verdict } from '../../arbitraries/schema/types.js';
+import { validateStandard } from '../../arbitraries/schema/standard.js';
+import { fieldName, type Path } from '../../arbitraries/values.js';
+import { capture } from '../outcome/capture.js';
+import { ToolError } from './tool-error.js';
+
+export type Guarded<Args extends unknown[], Result> = (...args: Args) => Promise<Awaited<Result>>;
+
+const at = (path: Path): string => (path.length > 0 ? ` at ${fieldName(path)}` : '');
+
+/** Throws `BAD_RESULT`, naming the path, where JSON would lose a part of the result or throw on it. */
+export function jsonSafe<Args extends unknown[], Result>(
+  run: (...args: Args) => Result,
+): Guarded<Args, Result> {
+  return async (...args): Promise<Awaited<Result>> => {
+    const result = await run(...args);
+    const [loss] = capture(result).losses;
+    if (loss)
+      throw new ToolError(
+        'BAD_RESULT',
+        `The tool returned ${loss.what}${at(loss.path)}, which JSON cannot carry.`,
+      );
+    return result;
+  };
+}
+
+type Validate = (value: unknown) => Verdict | Promise<Verdict>;
+
+/** Only a plain JSON Schema needs a validator of ours, so importing the guards loads none. */
+let schemaReader: Promise<typeof import('../../arbitraries/schema/read-schema.js')> | undefined;
+
+async function validatorOf(schema: AnySchema): Promise<Validate> {
+  if ('~standard' in Object(schema)) return (value) => validateStandard(schema as StandardSchema, value);
+  return (await (schemaReader ??= import('../../arbitraries/schema/read-schema.js'))).readSchema(schema)
+    .validate;
+}
+
+/** Throws `BAD_RESULT`, naming the path, where the result does not fit the schema. A result that fits is unchanged. */
+export function checkedResult<Args extends unknown[], Result>(
+  run: (...args: Args) => Result,
+  schema: AnySchema,
+): Guarded<Args, Result> {
+  let validator: Promise<Validate> | undefined;
+  return async (...args): Promise<Awaited<Result>> => {
+    const result = await run(...args);
+    const verdict = await (await (validator ??= validatorOf(schema)))(result);
+    if (verdict.valid) return result;
+    const { path = [], message = 'invalid' } = verdict.issues[0] ?? {};
+    throw new ToolError('BAD_RESULT', `The tool's result is malformed${at(path)}: ${message}.`);
+  };
+}

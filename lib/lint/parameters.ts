@@ -1,0 +1,146 @@
+import { boundsOf } from '../../arbitraries/build/numbers.js';
+import { distinct, wordsOf } from '../../arbitraries/values.js';
+import { printValue } from '../report/print-value.js';
+import { inferRole } from '../roles.js';
+import type { Definition, Parameter, Problem } from './definition.js';
+
+const VALUE = String.raw`["'\x60]?[\w.-]+["'\x60]?`;
+const LISTED_VALUES = new RegExp(
+  String.raw`\b(?:one of|must be|(?:allowed|valid|possible|supported) (?:values|options)(?: are)?|options)\b:? *\(?${VALUE}(?:(?:, *(?:or )?| or | *\| *)${VALUE})+ *(?:[.;)\n(]|$)`,
+  'i',
+);
+const QUERY_NAME = /^(?:q|query|keywords?|search(?: (?:query|term|text))?|term)$/;
+const IDENTITY = /^(?:tenant(?: id)?|(?:current )?user id|caller id)$/;
+
+function* problemsOf(
+  { name, field, isRequired, description }: Parameter,
+  { tool }: Definition,
+): Generator<Problem> {
+  const { variants } = field;
+  const words = wordsOf(field.name).join(' ');
+  const problem = (rule: string, severity: Problem['severity'], text: string): Problem => ({
+    rule,
+    severity,
+    message: `${name ? `"${name}"` : 'The schema'} ${text}`,
+    path: name,
+  });
+  const isDeclared = (key: string): boolean =>
+    variants.some((variant) => variant.all('properties').some((keys) => Object.hasOwn(keys, key)));
+  const undeclared = distinct(
+    variants.filter((variant) => !variant.isOpen()).flatMap((variant) => variant.required()),
+  ).filter((key) => !isDeclared(key));
+  if (undeclared.length > 0)
+    yield problem(
+      'undeclared-required',
+      'error',
+      `requires ${printValue(undeclared)}, but declares no such field.`,
+    );
+
+  const defaults = variants
+    .flatMap((variant) => variant.all('default'))
+    .filter((value) => !field.accepts(value));
+  const examples = variants
+    .flatMap((variant) => variant.all('examples').flat())
+    .filter((value) => !field.accepts(value));
+  // Python's `= None` is published as a null default, and means only "absent".
+  if (defaults.length > 0)
+    yield problem(
+      'invalid-default',
+      defaults[0] === null ? 'warning' : 'error',
+      `has the default ${printValue(defaults[0], 80)}, which its schema forbids.`,
+    );
+  if (examples.length > 0)
+    yield problem(
+      'invalid-example',
+      'error',
+      `has the example ${printValue(examples[0], 80)}, which its schema forbids.`,
+    );
+
+  const [variant] = variants.filter(({ type }) => type !== 'null');
+  if (!variant) return;
+  const isOpenArray =
+    variant.type === 'array' &&
+    variant.all('type').length > 0 &&
+    variant.all('items').length + variant.tupleLength() === 0;
+  if (isOpenArray)
+    yield problem(
+      'array-without-items',
+      'warning',
+      'is an array without `items`, which OpenAI and Gemini refuse.',
+    );
+  if (variant.literals || name === '') return;
+  const role =
+    tool.roles?.[name] ??
+    inferRole({ name: field.name, description, type: variant.type, format: undefined, isEnum: false }, tool);
+  if (variant.type === 'string' && LISTED_VALUES.test(description))
+    yield problem('enum-in-prose', 'warning', 'lists its values in prose. Declare them as an enum.');
+  if (role === 'query' && isRequired && (QUERY_NAME.test(words) || tool.roles?.[name]) && field.accepts('')) {
+    yield problem('empty-query', 'warning', 'may be empty. Give it a minimum length.');
+  }
+  if (role === 'limit' && boundsOf(variant).max >= Number.MAX_SAFE_INTEGER)
+    yield problem('unbounded-limit', 'warning', 'has no maximum.');
+  if (IDENTITY.test(words) && name === field.name) {
+    yield problem(
+      'identity-argument',
+      'warning',
+      'lets the model say whose data it acts on. If that is the caller, take it from the session.',
+    );
+  }
+}
+
+/** OpenAI's strict mode wants every object closed and every field required. */
+function* strictProblems({ parameters }: Definition): Generator<Problem> {
+  for (const { name, field } of parameters) {
+    const objects = field.variants.filter(
+      (variant) => variant.type === 'object' && variant.all('type').length > 0,
+    );
+    const optional = distinct(
+      objects.flatMap((variant) => variant.declaredKeys().filter((key) => !variant.required().includes(key))),
+    );
+    const isZod = field.variants.some((variant) => variant.all('x-native').length > 0);
+    const causes = [
+      optional.length > 0 && `optional fields (${optional.join(', ')}); make them required and nullable`,
+      objects.some((variant) => !variant.all('additionalProperties').includes(false)) &&
+        'an object without `additionalProperties: false`',
+      field.variants.some((variant) =>
+        ['oneOf', 'not', 'if'].some((keyword) => variant.all(keyword).length > 0),
+      ) && '`oneOf`, `not` or `if`',
+      isZod && 'a type that JSON lacks',
+    ].filter(Boolean);
+    if (causes.length > 0)
+      yield {
+        rule: 'openai-strict',
+        severity: 'error',
+        message: `Strict mode refuses ${name ? `"${name}"` : 'the schema'}: it has ${causes.join(', and ')}.`,
+        path: name,
+      };
+  }
+}
+
+export function* parameterProblems(definition: Definition, strict: boolean): Generator<Problem> {
+  const { tool, parameters, defect } = definition;
+  if (defect !== undefined) yield { rule: 'valid-definition', severity: 'error', message: defect };
+  for (const parameter of parameters) yield* problemsOf(parameter, definition);
+  for (const example of tool.examples?.filter((each) => parameters[0]?.field.accepts(each) === false) ?? []) {
+    yield {
+      rule: 'invalid-example',
+      severity: 'error',
+      message: `The example ${printValue(example, 80)} does not fit the schema.`,
+    };
+  }
+  // One warning for a tool, and none for a field whose few values speak for it.
+  const bare = parameters.filter(
+    ({ name, field, description }) =>
+      /^[^.[]+$/.test(name) &&
+      !description.trim() &&
+      !field.variants.every(({ literals }) => literals) &&
+      ![`${name}:`, `${name} (`, `\`${name}\``].some((mention) => tool.description.includes(mention)),
+  );
+  if (bare.length > 0)
+    yield {
+      rule: 'undescribed-parameter',
+      severity: 'warning',
+      message: `No description for ${bare.map(({ name }) => `"${name}"`).join(', ')}.`,
+    };
+  if (strict || tool.isStrict) yield* strictProblems(definition);
+}
