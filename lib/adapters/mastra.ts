@@ -13,7 +13,7 @@ function requestContextOf(context: unknown): unknown {
 function unpacked(result: unknown): unknown {
   if (!isPlainObject(result) || result.error !== true || !('validationErrors' in result)) return result;
   const message = String(result.message).split(/\n\n(?:Provided arguments|Returned output)/)[0]!;
-  return /^Tool output/.test(message)
+  return message.startsWith('Tool output')
     ? classified(new Outcome('failed', message, { message, badOutput: message }))
     : rejected(message);
 }

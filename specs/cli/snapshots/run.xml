@@ -131,7 +131,8 @@
   call      list_tags({ wanted: new Set([0n]) })
   returned  { tags: new Set(["sale"]) }
 
-  Return plain objects, arrays, strings and finite numbers.
+  Return plain objects, arrays, strings and finite numbers. jsonSafe() of
+  toolshake/guards catches the rest.
   Replay: npx toolshake replay report.json --id eea2ecc9</failure>
     </testcase>
     <testcase classname="list_tags" name="matches-output-schema">
