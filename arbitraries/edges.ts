@@ -41,7 +41,7 @@ export function quotedIn(description: string): string[] {
 }
 
 /** What the schema's author offers for a variant: examples, the default, and values in the description. */
-export function suggestedFor(variant: Variant): Labelled[] {
+function suggestedFor(variant: Variant): Labelled[] {
   const quoted = variant.all('description').flatMap(quotedIn);
   const isNumeric = variant.type === 'number' || variant.type === 'integer';
   const described =

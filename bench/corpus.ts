@@ -1,22 +1,9 @@
 // Usage: npm run bench:corpus [-- <seeds> [<part of a title>]]
 import { formatReport, fuzz } from 'toolshake';
 import * as mended from '../examples/mended.js';
+import { corpus, isCaught, runSpecimen } from './specimens.js';
 import { printMachine, printTable } from './support.js';
 
-interface Specimen {
-  invariant: string;
-  title: string;
-}
-interface Corpus {
-  corpus: Specimen[];
-  runSpecimen(specimen: Specimen, faulty: boolean, seed: number): ReturnType<typeof fuzz>;
-  isCaught(specimen: Specimen, report: object): boolean;
-}
-
-// By a computed name, because the specs are not type-checked.
-const { corpus, runSpecimen, isCaught } = (await import(
-  new URL('../specs/corpus/index.ts', import.meta.url).href
-)) as Corpus;
 const seeds = Array.from({ length: Number(process.argv[2] ?? 20) }, (_, index) => index + 1);
 const filter = process.argv[3];
 const totals = { runs: 0, caught: 0, alarms: 0, warnings: 0 };

@@ -22,7 +22,7 @@ const ANY_TYPE: VariantType[] = ['string', 'number', 'boolean', 'null', 'array',
 const UNSURE =
   /^(?:x-refined|not|oneOf|if|contains|multipleOf|format|dependent\w+|unevaluated\w+|format\w+imum)$/;
 
-export function typeOfValue(value: unknown): VariantType {
+function typeOfValue(value: unknown): VariantType {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'array';
   if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';

@@ -61,6 +61,10 @@ function imageOf(root: string, isTemplate = false): Image {
 
 const isText = (bytes: Buffer): boolean => !bytes.includes(0) && isUtf8(bytes);
 
+/** A short file with a NUL in it is only some generated text that was saved. */
+const isDatabase = (bytes: Buffer | undefined): boolean =>
+  bytes !== undefined && bytes.length >= 512 && !isText(bytes);
+
 /** JSON and JSON Lines are shown as data, so that their records can be told apart. */
 function contentOf(bytes: Buffer): object {
   // A database file changes in ways that say nothing; the server's own read-only tools show its contents.
@@ -121,7 +125,7 @@ export class Sandbox {
   get needsRestart(): boolean {
     const now = imageOf(this.root);
     const isBinary = (path: string): boolean =>
-      [now, this.started].some((image) => !isText(image.get(path)?.bytes ?? Buffer.of()));
+      [now, this.started].some((image) => isDatabase(image.get(path)?.bytes));
     return (
       !statSync(this.root, { throwIfNoEntry: false }) || this.changedPaths(now, this.started).some(isBinary)
     );

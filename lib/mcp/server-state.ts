@@ -11,6 +11,7 @@ const QUICK_READ_MS = 100;
 /** Their answers change by themselves, or count the calls that are made. */
 const RESTLESS_WORDS =
   /^(?:time|now|clock|date|random|uptime|health|ping|metrics|usage|stats|env|version|logs?|history)$/;
+const FORCED_RESTARTS = 4;
 const BLIND_RESTARTS = 12;
 
 /** A server as a world: its folder and its read-only tools show the state, and a restart makes it fresh. */
@@ -22,6 +23,7 @@ export class ServerState {
   private isRunning = true;
   private hasShownChange = false;
   private blindRestarts = 0;
+  private forcedRestarts = 0;
 
   constructor(
     private readonly links: Map<string | undefined, ServerLink>,
@@ -113,8 +115,8 @@ export class ServerState {
     const canRestore = sandbox && !world.slowToReset && !sandbox.needsRestart;
     const hadChanged = canRestore ? sandbox.restoreStarted() : false;
     if (!canRestore || (!world.persistent && (await this.readAll()) !== this.pristine)) {
-      // Its state is in memory or in a database file, so from here on every reset is a restart.
-      if (sandbox) world.slowToReset = true;
+      // Once may be an accident. More often, its state is in memory or in a database file.
+      if (sandbox && ++this.forcedRestarts >= FORCED_RESTARTS) world.slowToReset = true;
       return this.restart();
     }
     this.hasShownChange ||= hadChanged;

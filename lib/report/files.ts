@@ -68,7 +68,7 @@ function isFinding(finding: unknown): boolean {
   );
 }
 
-export function parseFindings(json: unknown, name: string): FindingsFile {
+function parseFindings(json: unknown, name: string): FindingsFile {
   const refuse = (cause: string): never => {
     throw new SetupError(`Cannot use ${name}: ${cause}.`);
   };
