@@ -14,25 +14,24 @@ const IPV4 = /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])/g;
 const IPV6 = /^(?=.*::|(?:.*:){7})[\da-f:]{2,39}(?:\/\d+)?$/i;
 const DOCUMENTATION_IP = /^(?:192\.0\.2\.|198\.51\.100\.|203\.0\.113\.|\[?2001:0?db8:)/i;
 
+/** Paths, shell syntax, addresses and half characters each need one of these. Most text has none. */
+const SIGN = /[./\\~:`$;|&>\ud800-\udfff]/;
+
+const hostsIn = (text: string, pattern: RegExp): string[] =>
+  Array.from(text.matchAll(pattern), (match) => match[1] ?? '');
 const isNowhere = (host: string): boolean => /\.invalid$/i.test(host) || DOCUMENTATION_IP.test(host);
 
 /** Whether a careless tool could pass this text to a shell, a path, SQL or the network without harm. */
 export function isInert(text: string): boolean {
-  if (/^[\w-]{7,}$/.test(text) && !/^(?:localhost|shutdown)$/i.test(text)) return true;
-  if (
-    [HALF_CHARACTER, DANGEROUS_PATH, SHELL_SYNTAX, COMMAND, DESTRUCTIVE_SQL, BARE_HOST].some((rule) =>
-      rule.test(text),
-    )
-  ) {
-    return false;
-  }
-  const hosts = [
-    ...(text.includes('://') ? [...text.matchAll(URL_HOST)].map((match) => match[1] ?? '') : []),
-    ...[...text.matchAll(MAIL_HOST)].map((match) => match[1] ?? ''),
-    ...(text.match(IPV4) ?? []),
-    ...(IPV6.test(text) ? [text] : []),
-  ];
-  return hosts.every(isNowhere);
+  if (COMMAND.test(text) || DESTRUCTIVE_SQL.test(text) || BARE_HOST.test(text)) return false;
+  if (!SIGN.test(text)) return true;
+  if (HALF_CHARACTER.test(text) || DANGEROUS_PATH.test(text) || SHELL_SYNTAX.test(text)) return false;
+  return (
+    (!text.includes('://') || hostsIn(text, URL_HOST).every(isNowhere)) &&
+    (!text.includes('@') || hostsIn(text, MAIL_HOST).every(isNowhere)) &&
+    (text.match(IPV4)?.every(isNowhere) ?? true) &&
+    (!IPV6.test(text) || isNowhere(text))
+  );
 }
 
 export function holdsOnlyInertText(value: unknown): boolean {

@@ -42,7 +42,7 @@ export class Rng {
 
   text(alphabet: string, length: number): string {
     let text = '';
-    for (let index = 0; index < length; index++) text += this.pick(alphabet);
+    for (let index = 0; index < length; index++) text += alphabet[this.between(0, alphabet.length - 1)];
     return text;
   }
 }

@@ -4,8 +4,8 @@ export type PlainObject = Record<string, unknown>;
 export function isPlainObject(value: unknown): value is PlainObject {
   if (typeof value !== 'object' || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
-  // The second test also accepts objects of another realm, as vitest and jest make them.
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
+  // The last test also accepts objects of another realm, as vitest and jest make them.
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 /** Plain assignment would change the prototype when the key is `__proto__`. */

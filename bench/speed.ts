@@ -34,13 +34,16 @@ async function inProcess(): Promise<void> {
     fc.record({ a: fc.integer(), note: fc.string() }),
     async (args) => void JSON.stringify(await run(input.parse(args))),
   );
-  const bare = runs / ((await medianMs(() => fc.assert(bareLoop, { numRuns: runs, seed: 1 }), 3)) / 1000);
+  const bare = runs / ((await medianMs(() => fc.assert(bareLoop, { numRuns: runs, seed: 1 }), 5)) / 1000);
   note('bare `fc.asyncProperty` loop', `${Math.round(bare)} calls/s`);
-  const plain = await callsPerSecond([toolNamed('double')], { runs });
-  note(
-    'trivial tool, no world',
-    `${Math.round(plain)} calls/s (${(plain / bare).toFixed(2)} of the bare loop)`,
-  );
+  const waiting = defineTool({ name: 'double', input, run: async (args) => run(args), effect: 'read' });
+  for (const [measure, tool] of [
+    ['trivial tool, no world', toolNamed('double')],
+    ['the same as an async function', waiting],
+  ] as const) {
+    const speed = runs / ((await medianMs(() => fuzz([tool], { seed: 1, runs }), 5)) / 1000);
+    note(measure, `${Math.round(speed)} calls/s (${(speed / bare).toFixed(2)} of the bare loop)`);
+  }
   for (const records of [200, 2000]) {
     note(
       `trivial tool, ${records}-record world`,

@@ -24,17 +24,17 @@ export interface Call {
 export type Case = readonly Call[];
 
 export function lastGroupStart(calls: Case): number {
-  return Math.max(
-    0,
-    calls.findLastIndex((call) => !call.parallel),
-  );
+  let start = Math.max(0, calls.length - 1);
+  while (start > 0 && calls[start]!.parallel) start--;
+  return start;
 }
 
 /** The call with other arguments. It keeps the references whose values stay as they were. */
 export function withArgs(call: Call, args: unknown): Call {
+  if (!call.refs) return { ...call, args };
   const { refs, ...rest } = call;
-  const kept = refs?.filter(({ at }) => valueAt(args, at) === valueAt(call.args, at));
-  return kept?.length ? { ...rest, args, refs: kept } : { ...rest, args };
+  const kept = refs.filter(({ at }) => valueAt(args, at) === valueAt(call.args, at));
+  return kept.length > 0 ? { ...rest, args, refs: kept } : { ...rest, args };
 }
 
 /** The case with other arguments in its last call. */

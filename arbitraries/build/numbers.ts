@@ -56,6 +56,7 @@ export function numberBuilder(variant: Variant): Builder {
         : plain
           ? clamp(Math.max(1, Math.round(ordinary / unit)), range)
           : wholeNumber(range, rng);
+    if (unit === 1 && fits(count)) return count + 0;
     const digits = Math.min(100, decimalsOf(unit));
     return [count, count + 1, count - 1]
       .map((factor) => Number((factor * unit).toFixed(digits)) + 0)

@@ -77,10 +77,16 @@ export function stringBuilder(variant: Variant, name: string, allowsHarm: () => 
   const formatShare = isDeclared || ADDRESS_FORMATS.includes(formatName ?? '') ? 1 : 0.8;
   const solvers = new Map<RegExp | undefined, PatternSolver>();
 
+  function hasLength(text: string): boolean {
+    if (text.length >= min * 2 && text.length <= max) return true;
+    const { length } = [...text];
+    return length >= min && length <= max;
+  }
+
   // JSON Schema counts code points and Zod 3 counts UTF-16 units, so a string must fit by both measures.
   const fits = (text: string): boolean =>
     (text.length <= max || patterns.length > 0) &&
-    ((length) => length >= min && length <= max)([...text].length) &&
+    hasLength(text) &&
     tests.every((test) => test(text)) &&
     (isInert(text) || allowsHarm());
 
@@ -118,6 +124,7 @@ export function stringBuilder(variant: Variant, name: string, allowsHarm: () => 
     if (patterns.length > 0)
       return attempt === TRIES - 1 ? rng.pick(TYPICAL_TEXT) : fromPattern(rng, attempt);
     const text = plain ? WORDS[0]! : freeText(rng);
+    if (text.length >= min * 2) return text.slice(0, max);
     return text.slice(0, max) + rng.text(LOWER, Math.max(0, min - [...text].length));
   }
 

@@ -23,7 +23,11 @@ async function toolsInModule(path: string): Promise<object> {
   if (typeof tools !== 'function') return tools;
   const world = new LiveWorld(options.world, tools);
   await world.renew(world.traits.tenants, 'reset');
-  return (await world.request(world.traits.tenants[0]).finally(() => world.close())).tools;
+  try {
+    return (await world.request(world.traits.tenants[0])).tools;
+  } finally {
+    await world.close();
+  }
 }
 
 async function toolsOf(words: string[], flags: Flags): Promise<object> {

@@ -10,8 +10,8 @@ export class Allowance {
     this.deadline = Math.max(this.deadline, performance.now()) + this.totalMs * share;
   }
 
-  hasTime(): boolean {
-    const has = performance.now() < this.deadline;
+  hasTime(now = performance.now()): boolean {
+    const has = now < this.deadline;
     this.ranOut ||= !has;
     return has;
   }

@@ -3,11 +3,10 @@ import { caseKey, concatCases, type Case } from '../case.js';
 import { CREATE_VERBS, REMOVE_VERBS } from '../data/names.js';
 import { isEmptyAnswer } from '../outcome/answers.js';
 import { followingHint, guessesFor, hasVerb } from './guesses.js';
-import { stemsOf } from './real-values.js';
+import { MAX_HELPERS, relativesAmong } from './relatives.js';
 import type { Session, Trace } from './session.js';
 import type { Prepared } from './subject.js';
 
-const MAX_HELPERS = 4;
 const MAX_DEPTH = 2;
 const TRIES_PER_LEAD = 40;
 const MAX_HINTED = 9;
@@ -20,10 +19,6 @@ export interface Attempt {
   isCostly?: boolean;
 }
 
-/** A write that needs no id is where ids come from. */
-const isSource = ({ subject }: Prepared): boolean =>
-  subject.mayWrite && !subject.fields.some(({ role, isRequired }) => role === 'id' && isRequired);
-
 function scoreOf({ steps, before, after }: Trace, { subject }: Prepared, showsState: boolean): number {
   const { outcome } = steps.at(-1)!;
   if (outcome.kind !== 'ok') return Number(outcome.badOutput !== undefined);
@@ -34,6 +29,7 @@ function scoreOf({ steps, before, after }: Trace, { subject }: Prepared, showsSt
 /** Finds calls that get past a tool's lookups: random ids only ever reach "not found". */
 export class BaseCaseFinder {
   onTrace: ((trace: Trace) => void) | undefined;
+  private readonly ranked = new Map<Prepared, Prepared[]>();
   private readonly found = new Map<string, Attempt[]>();
 
   constructor(
@@ -49,27 +45,9 @@ export class BaseCaseFinder {
     return this.found.get(key)!;
   }
 
-  /** The other tools, those that seem to deal with the same things first. */
-  relatives({ subject }: Prepared): Prepared[] {
-    const topicsOf = ({ name, fields }: Prepared['subject']): string[] =>
-      stemsOf([name, ...fields.map((field) => field.name)].join(' '));
-    const topics = new Set(topicsOf(subject));
-    const closeness = (other: Prepared): number =>
-      stemsOf(other.subject.name).filter((word) => topics.has(word) && !CREATE_VERBS.test(word)).length * 3 +
-      Math.min(2, topicsOf(other.subject).filter((word) => topics.has(word) && word !== 'id').length);
-    const others = this.helpers().filter((other) => other.subject.name !== subject.name);
-    const ranks = new Map(
-      others.map((other) => [
-        other,
-        closeness(other) +
-          (hasVerb(other, CREATE_VERBS) ? 2 : 0) +
-          (isSource(other) && closeness(other) > 0 ? 4 : 0),
-      ]),
-    );
-    // Among many tools, one that shares no word with this one and creates nothing is hardly related.
-    return others
-      .filter((other) => others.length <= MAX_HELPERS || ranks.get(other)! > 0)
-      .toSorted((a, b) => ranks.get(b)! - ranks.get(a)!);
+  relatives(tool: Prepared): Prepared[] {
+    if (!this.ranked.has(tool)) this.ranked.set(tool, relativesAmong(this.helpers(), tool));
+    return this.ranked.get(tool)!;
   }
 
   setupOf({ subject }: Prepared, tenant: string | undefined): Case {

@@ -6,8 +6,9 @@ import type { Finding, InvariantResult, ToolReport } from '../report/report.js';
 import { Allowance } from './allowance.js';
 import type { BaseCaseFinder } from './base-cases.js';
 import { CasePlan, type Planned } from './case-plan.js';
+import type { Eventually } from './eventually.js';
 import { Findings } from './findings.js';
-import { Judge } from './judge.js';
+import { Judge, type Fault } from './judge.js';
 import { realValuesFor } from './real-values.js';
 import { Samples } from './samples.js';
 import type { Session, Stage, Trace } from './session.js';
@@ -22,8 +23,6 @@ export interface CampaignContext {
 }
 
 const MAX_COSTLY_CASES = 4;
-/** Past this many calls with no hang, random cases go without the guard against endless loops. */
-const WARY_CALLS = 1000;
 /** Of a tool's time. The invariants share the last part among their own cases. */
 const SHARES = { fixed: 0.45, random: 0.1, own: 0.45 };
 /** Where renewing is slow, an invariant gets this many renewals however late it is. */
@@ -48,14 +47,15 @@ export class Campaign {
   ) {
     const { session, finder, toolNamed, onFinding } = context;
     const { subject } = tool;
-    const stageFor = (calls: Case): Promise<Stage> => session.stageFor(calls.slice(0, lastGroupStart(calls)));
+    const stageFor = (calls: Case): Eventually<Stage> =>
+      session.stageFor(calls.slice(0, lastGroupStart(calls)));
     this.findings = new Findings(session, toolNamed, onFinding);
     this.survey = {
       tool: subject,
       world: session.world.traits,
       successes: this.samples.successes,
       refusals: this.samples.refusals,
-      leftovers: session.leftovers,
+      leftovers: session.caller.leftovers,
       baseCases: async () => (await finder.attemptsFor(tool)).map(({ calls }) => calls),
       realValues: async (calls, field, tenant) =>
         realValuesFor(await stageFor(calls), field, subject, tenant),
@@ -72,7 +72,7 @@ export class Campaign {
     const { session, finder } = this.context;
     const { subject } = this.tool;
     this.allowance = new Allowance(timeMs);
-    session.onStep = (step: Step) => step.tool === subject.name && this.tally.count(step);
+    session.caller.onStep = (step: Step) => step.tool === subject.name && this.tally.count(step);
     try {
       for (const calls of saved) await this.judge(await session.run(calls), 'all');
       await this.findBaseCases();
@@ -86,7 +86,7 @@ export class Campaign {
           this.findings.addWithoutCalls(judge, fault);
       }
     } finally {
-      session.onStep = undefined;
+      session.caller.onStep = undefined;
     }
   }
 
@@ -166,20 +166,23 @@ export class Campaign {
     return this.costlyCases < MAX_COSTLY_CASES && !this.tally.isShutOut();
   }
 
-  private async runPlanned(cases: AsyncIterable<Planned>, share: number): Promise<void> {
+  private async runPlanned(batches: AsyncIterable<Iterable<Planned>>, share: number): Promise<void> {
     this.allowance.grant(share);
-    for await (const { calls, field, isRandom } of cases) {
-      if (!this.mayGoOn() || !this.allowance.hasTime()) return;
-      if (field !== undefined && this.costlyFields.has(field)) continue;
-      const hurried = isRandom === true && this.costlyCases === 0 && this.tally.calls > WARY_CALLS;
-      const startedAt = performance.now();
-      const trace = await this.context.session.run(calls, { hurried, toleratesUsedState: true });
-      if (trace.steps.some(({ outcome }) => outcome.kind === 'timed-out' || outcome.wasFatal)) {
-        this.allowance.refund(startedAt);
-        this.costlyCases++;
-        if (field !== undefined) this.costlyFields.add(field);
+    for await (const batch of batches) {
+      for (const { calls, field, isLowRisk } of batch) {
+        const startedAt = performance.now();
+        if (!this.mayGoOn() || !this.allowance.hasTime(startedAt)) return;
+        if (field !== undefined && this.costlyFields.has(field)) continue;
+        const hurried = isLowRisk === true && this.costlyCases === 0;
+        const trace = await this.context.session.run(calls, { hurried, toleratesUsedState: true });
+        if (trace.steps.some(({ outcome }) => outcome.kind === 'timed-out' || outcome.wasFatal)) {
+          this.allowance.refund(startedAt);
+          this.costlyCases++;
+          if (field !== undefined) this.costlyFields.add(field);
+        }
+        const judging = this.judge(trace);
+        if (judging) await judging;
       }
-      await this.judge(trace);
     }
   }
 
@@ -215,27 +218,38 @@ export class Campaign {
     for (const trace of batch) await this.judge(trace, judge);
   }
 
-  private async judge(trace: Trace, owner?: Judge | 'all', settleMs?: number): Promise<void> {
+  private judge(trace: Trace, owner?: Judge | 'all', settleMs?: number): Promise<void> | undefined {
     const { tool, verdict } = trace.steps.at(-1)!;
-    if (tool !== this.tool.subject.name) return;
+    if (tool !== this.tool.subject.name) return undefined;
     if (verdict.valid && !owner) this.samples.note(trace);
     const { history } = this.context.session;
-    for (const judge of this.judges) {
-      const pending = judge.faultsIn(trace, owner === 'all' || owner === judge);
-      for (const fault of pending instanceof Promise ? await pending : pending) {
-        if (!this.findings.isNews(judge, fault, trace)) continue;
-        const startedAt = performance.now();
-        const shrinkMs = this.allowance.totalMs / 3;
-        await this.findings.investigate({
-          judge,
-          fault,
-          trace,
-          history: history.slice(0, -1),
-          settleMs,
-          shrinkMs,
-        });
-        this.allowance.refund(startedAt);
+    const from = (first: number): Promise<void> | undefined => {
+      for (let index = first; index < this.judges.length; index++) {
+        const judge = this.judges[index]!;
+        const faults = judge.faultsIn(trace, owner === 'all' || owner === judge);
+        if (faults instanceof Promise || faults.length > 0)
+          return this.followUp(faults, { judge, trace, history, settleMs }).then(() => from(index + 1));
       }
+      return undefined;
+    };
+    return from(0);
+  }
+
+  private async followUp(
+    faults: Eventually<readonly Fault[]>,
+    sighting: { judge: Judge; trace: Trace; history: Case[]; settleMs: number | undefined },
+  ): Promise<void> {
+    for (const fault of await faults) {
+      if (!this.findings.isNews(sighting.judge, fault, sighting.trace)) continue;
+      const startedAt = performance.now();
+      const shrinkMs = this.allowance.totalMs / 3;
+      await this.findings.investigate({
+        ...sighting,
+        fault,
+        history: sighting.history.slice(0, -1),
+        shrinkMs,
+      });
+      this.allowance.refund(startedAt);
     }
   }
 }

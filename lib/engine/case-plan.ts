@@ -16,13 +16,16 @@ export interface Planned {
   calls: Case;
   /** The field that was varied. Once a field has made the tool hang, it is left alone. */
   field?: string;
-  isRandom?: boolean;
+  /** An endless loop is so unlikely by now that the case may go without the costly guard against one. */
+  isLowRisk?: boolean;
 }
 
 const REAL_VALUES_PER_FIELD = 12;
 const HELPER_EDGES = 60;
 const RANDOM_BLOCK = 25;
 const MAX_OPTIONS = 20;
+const WARY_RUNS = 200;
+const OPEN_LOOP = /\bwhile\s*\(|\bfor\s*\([^;{]*;/;
 
 const isScalar = ({ type }: InputField): boolean => ['string', 'number', 'integer'].includes(type);
 
@@ -52,7 +55,7 @@ function* variationsOf({ subject, model }: Prepared, calls: Case, withMistakes: 
   }
 }
 
-/** The generated cases of one tool, in the order in which they run. */
+/** The generated cases of one tool, in batches and in the order in which they run. */
 export class CasePlan {
   private readonly pools = new Map<Case, Map<InputField, RealValue[]>>();
 
@@ -63,16 +66,15 @@ export class CasePlan {
     private readonly rng: Rng,
   ) {}
 
-  async *fixed(): AsyncGenerator<Planned> {
+  async *fixed(): AsyncGenerator<Iterable<Planned>> {
     const bases = await this.survey.baseCases();
-    for (const calls of bases) yield { calls };
-    yield { calls: [...bases[0]!, bases[0]!.at(-1)!] };
-    yield* await this.withRealValues(bases[0]!);
-    yield* variationsOf(this.tool, bases[0]!, true);
-    for (const base of bases.slice(1)) yield* await this.withRealValues(base);
-    yield* this.withSourceLiterals(bases[0]!);
-    yield* this.onFullCall(bases[0]!);
-    yield* this.sequences(bases);
+    yield [...bases, [...bases[0]!, bases[0]!.at(-1)!]].map((calls) => ({ calls }));
+    yield await this.withRealValues(bases[0]!);
+    yield variationsOf(this.tool, bases[0]!, true);
+    for (const base of bases.slice(1)) yield await this.withRealValues(base);
+    yield this.withSourceLiterals(bases[0]!);
+    yield this.onFullCall(bases[0]!);
+    for await (const planned of this.sequences(bases)) yield [planned];
   }
 
   /** Some optional fields take effect only together with others, so the edges run on a full call too. */
@@ -87,22 +89,25 @@ export class CasePlan {
     }
   }
 
-  async *random(runs: number): AsyncGenerator<Planned> {
+  async *random(runs: number): AsyncGenerator<Planned[]> {
     const { rng, survey } = this;
     const bases = await survey.baseCases();
     const writers = this.writers();
+    const hasOpenLoop = OPEN_LOOP.test(this.tool.subject.source);
     for (let done = 0; done < runs;) {
       // Cases with the same lead run in blocks, so that the lead need not be repeated for each.
       const base = rng.chance(0.6) ? bases[0]! : rng.pick(bases);
       const pool = await this.poolFor(base);
+      const block: Planned[] = [];
       for (const end = Math.min(runs, done + RANDOM_BLOCK); done < end; done++) {
         const calls = this.randomCall(base, pool);
         const isSequence = writers.length > 0 && end - done <= RANDOM_BLOCK / 5;
-        yield {
+        block.push({
           calls: isSequence ? await this.afterRandomWrites(rng.chance(0.5) ? base : calls, writers) : calls,
-          isRandom: true,
-        };
+          isLowRisk: done >= WARY_RUNS && !hasOpenLoop && !isSequence,
+        });
       }
+      yield block;
     }
   }
 

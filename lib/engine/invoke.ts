@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers';
 import { validateStandard } from '../../arbitraries/schema/standard.js';
 import type { StandardSchema, Verdict } from '../../arbitraries/schema/types.js';
 import { TIMED_OUT, withinTime } from '../../arbitraries/time-limit.js';
@@ -10,6 +11,8 @@ import { crashInError } from '../outcome/crashes.js';
 import { Outcome } from '../outcome/outcome.js';
 import type { CallExtras, RawReply, Tool } from '../tool.js';
 import { callScope, type CallScope } from './call-scope.js';
+import { setDeadline } from './deadlines.js';
+import { andThen, isThenable, type Eventually } from './eventually.js';
 import type { NetworkPolicy } from './network-policy.js';
 
 export interface Invocation {
@@ -32,9 +35,13 @@ export interface Invoked {
   verdict: Verdict;
 }
 
+type Reply = RawReply | Outcome | typeof TIMED_OUT;
+
 const MAX_YIELDS = 10_000;
 const UNVALIDATED: Verdict = { valid: true, value: undefined };
 const BUILT_IN_MEMBERS = new Set(Object.getOwnPropertyNames(Object.prototype));
+
+const asThrown = (thrown: unknown): Reply => ({ thrown });
 
 function isGenerator(value: unknown): value is AsyncGenerator {
   try {
@@ -98,15 +105,32 @@ class RunningCall implements CallScope, CallExtras {
     this.invocation.onLateEscape(performance.now() - this.startedAt);
   }
 
-  async finish(): Promise<Invoked> {
-    const { subject, args } = this.invocation;
-    let timer: NodeJS.Timeout | undefined;
-    const reply = await new Promise<RawReply | Outcome | typeof TIMED_OUT>((resolve, reject) => {
-      timer = setTimeout(resolve, subject.timeoutMs, TIMED_OUT);
+  finish(): Eventually<Invoked> {
+    const reply = callScope.run(this, () => this.insideWorld());
+    return reply instanceof Promise ? this.inTime(reply) : this.conclude(reply);
+  }
+
+  private inTime(pending: Promise<Reply>): Promise<Invoked> {
+    return new Promise((resolve, reject) => {
+      const end = (reply: Reply): void => {
+        if (this.isOver) return;
+        cancel();
+        try {
+          resolve(this.conclude(reply));
+        } catch (error) {
+          reject(error);
+        }
+      };
+      const cancel = setDeadline(this.startedAt + this.invocation.subject.timeoutMs, () => end(TIMED_OUT));
       // After an uncaught throw in a callback, the handler's promise may never settle.
-      this.wake = () => void setImmediate(resolve, { returned: undefined });
-      callScope.run(this, () => this.insideWorld()).then(resolve, reject);
-    }).finally(() => clearTimeout(timer));
+      this.wake = () => void callScope.run(undefined, setImmediate, () => end({ returned: undefined }));
+      if (this.escape) this.wake();
+      pending.then(end, (error: unknown) => (cancel(), reject(error)));
+    });
+  }
+
+  private conclude(reply: Reply): Invoked {
+    const { subject, args } = this.invocation;
     this.isOver = true;
     // A synchronous handler beats any timer, so the clock decides too.
     const isLate = reply === TIMED_OUT || performance.now() - this.startedAt > subject.timeoutMs;
@@ -120,7 +144,7 @@ class RunningCall implements CallScope, CallExtras {
     return { outcome, verdict: this.verdict };
   }
 
-  private outcomeOf(reply: RawReply | Outcome | typeof TIMED_OUT, args: unknown): Outcome {
+  private outcomeOf(reply: Reply, args: unknown): Outcome {
     const { subject } = this.invocation;
     if (this.blocked) {
       const message = `it tried to connect to ${this.blocked}; mock that, or allow it with the network option`;
@@ -144,10 +168,13 @@ class RunningCall implements CallScope, CallExtras {
     outcome.message ??= outcome.crash.message;
   }
 
-  private async insideWorld(): Promise<RawReply | Outcome | typeof TIMED_OUT> {
+  private insideWorld(): Eventually<Reply> {
     const { around } = this.invocation;
-    if (!around) return this.parseAndRun();
-    let running: Promise<RawReply | Outcome | typeof TIMED_OUT> | undefined;
+    return around ? this.through(around) : this.parseAndRun();
+  }
+
+  private async through(around: NonNullable<Invocation['around']>): Promise<Reply> {
+    let running: Eventually<Reply> | undefined;
     try {
       // The hook sees the handler's own result or error, so that a transaction can roll back.
       await around(async () => {
@@ -165,15 +192,19 @@ class RunningCall implements CallScope, CallExtras {
     return running;
   }
 
-  private async parseAndRun(): Promise<RawReply | Outcome | typeof TIMED_OUT> {
-    const { subject, instance, args, context, interruptible } = this.invocation;
+  private parseAndRun(): Eventually<Reply> {
+    const { subject, instance, args } = this.invocation;
     // A schema built for this request may close over its context.
     const isRebuilt =
       instance.input !== subject.input && subject.parse && '~standard' in Object(instance.input);
     const pending = isRebuilt
       ? validateStandard(instance.input as StandardSchema, cloneValue(args))
       : subject.validate(args);
-    const verdict = (this.verdict = pending instanceof Promise ? await pending : pending);
+    return andThen(pending, (verdict) => this.runHandler((this.verdict = verdict)));
+  }
+
+  private runHandler(verdict: Verdict): Eventually<Reply> {
+    const { subject, instance, args, context, interruptible } = this.invocation;
     if (subject.parse && !verdict.valid) return rejection(verdict, args);
     // The handler gets its own copy: it may change its arguments.
     const input = cloneValue(subject.parse && verdict.valid ? verdict.value : args);
@@ -182,11 +213,18 @@ class RunningCall implements CallScope, CallExtras {
       const start = (): unknown => instance.run!(input, context, this);
       const started = interruptible && !subject.remote ? withinTime(subject.timeoutMs, start) : start();
       if (started === TIMED_OUT) return TIMED_OUT;
-      const returned: unknown = await started;
-      return { returned: isGenerator(returned) ? await this.drain(returned) : returned };
+      return isThenable(started)
+        ? Promise.resolve(started).then((returned) => this.replyOf(returned), asThrown)
+        : this.replyOf(started);
     } catch (thrown) {
       return { thrown };
     }
+  }
+
+  private replyOf(returned: unknown): Eventually<Reply> {
+    return isGenerator(returned)
+      ? this.drain(returned).then((last) => ({ returned: last }), asThrown)
+      : { returned };
   }
 
   private async drain(values: AsyncGenerator): Promise<unknown> {
@@ -213,6 +251,6 @@ function rejection({ issues, thrown }: Verdict & { valid: false }, args: unknown
   return new Outcome('rejected', message, { message, reached: false });
 }
 
-export function invoke(invocation: Invocation): Promise<Invoked> {
+export function invoke(invocation: Invocation): Eventually<Invoked> {
   return new RunningCall(invocation).finish();
 }

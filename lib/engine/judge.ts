@@ -117,7 +117,8 @@ class CaseObservation implements Observation {
     return this.trace.steps;
   }
   get group(): Observation['group'] {
-    return this.steps.slice(lastGroupStart(this.steps));
+    const start = lastGroupStart(this.steps);
+    return start > 0 ? this.steps.slice(start) : this.steps;
   }
   get args(): unknown {
     return this.steps.at(-1)!.args;

@@ -6,6 +6,8 @@ import { capture, stillMatches } from '../outcome/capture.js';
 import { NO_TENANT, type Snapshot } from '../state/records.js';
 import type { Tool, Tools } from '../tool.js';
 import type { World } from '../world.js';
+import { setDeadline } from './deadlines.js';
+import { andThen, isThenable, type Eventually } from './eventually.js';
 import { toolsIn } from './tool-list.js';
 
 /** `reset` after a change, `restart` before a finding is reported, `rebuild` when a call may still be running. */
@@ -21,22 +23,24 @@ const CLEANUP_LIMIT_MS = 5000;
 const NOTHING: Snapshot = { records: {} };
 
 /** Runs user code that is not under test. Its failure is a set-up error, never a finding. */
-async function guarded<T>(what: string, run: () => T, limitMs = HOOK_LIMIT_MS): Promise<Awaited<T>> {
-  let timer: NodeJS.Timeout | undefined;
-  try {
-    const result = run();
-    if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function') return await result;
-    const tooLong = new SetupError(`${what} did not finish within ${limitMs / 1000} s.`);
-    return await Promise.race([
-      result,
-      new Promise<never>((_, reject) => (timer = setTimeout(reject, limitMs, tooLong))),
-    ]);
-  } catch (error) {
-    throw isNamed(error, 'SetupError')
+function guarded<T>(what: string, run: () => T, limitMs = HOOK_LIMIT_MS): Eventually<Awaited<T>> {
+  const asSetupError = (error: unknown): Error =>
+    isNamed(error, 'SetupError')
       ? error
       : new SetupError(`${what} threw: ${messageOf(error)}`, { cause: error });
-  } finally {
-    clearTimeout(timer);
+  try {
+    const result = run();
+    if (!isThenable(result)) return result as Awaited<T>;
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(new SetupError(`${what} did not finish within ${limitMs / 1000} s.`));
+      const cancel = setDeadline(performance.now() + limitMs, giveUp);
+      Promise.resolve(result).then(
+        (value) => (cancel(), resolve(value)),
+        (error: unknown) => (cancel(), reject(asSetupError(error))),
+      );
+    });
+  } catch (error) {
+    throw asSetupError(error);
   }
 }
 
@@ -109,20 +113,21 @@ export class LiveWorld {
     await guarded("The world's destroy hook", () => this.world?.destroy?.(this.state), CLEANUP_LIMIT_MS);
   }
 
-  async request(tenant: string | undefined): Promise<Request> {
+  request(tenant: string | undefined): Eventually<Request> {
     const { world, tools } = this;
-    const context = world?.context
-      ? await this.hook('context', () => world.context!(this.state, tenant as string))
+    const pending = world?.context
+      ? this.hook('context', () => world.context!(this.state, tenant as string))
       : this.state;
-    if (this.built) return { context, tools: this.built };
-    const built = toolsIn(
-      await guarded('The function that builds the tools', () =>
-        (tools as (context: unknown) => unknown)(context),
-      ),
-    );
-    // With no world, whatever the function closes over is the only state there is, so it lasts for the case.
-    if (!world) this.built = built;
-    return { context, tools: built };
+    return andThen(pending, (context) => {
+      if (this.built) return { context, tools: this.built };
+      const build = (): unknown => (tools as (context: unknown) => unknown)(context);
+      return andThen(guarded('The function that builds the tools', build), (returned) => {
+        const built = toolsIn(returned);
+        // With no world, whatever the function closes over is the only state there is, so it lasts for the case.
+        if (!world) this.built = built;
+        return { context, tools: built };
+      });
+    });
   }
 
   around(context: unknown): ((call: () => Promise<unknown>) => unknown) | undefined {
@@ -159,7 +164,7 @@ export class LiveWorld {
     return count;
   }
 
-  private hook<T>(name: string, run: () => T): Promise<Awaited<T>> {
+  private hook<T>(name: string, run: () => T): Eventually<Awaited<T>> {
     return guarded(`The world's ${name} hook`, run);
   }
 
@@ -181,10 +186,14 @@ export class LiveWorld {
       : this.traits.tenants.length > 0
         ? this.traits.tenants
         : [undefined]) {
-      const read = this.hook('records', () => world.records!(this.state, tenant as string));
-      records[tenant ?? NO_TENANT] = await (tenant === undefined || this.tenants.includes(tenant)
-        ? read
-        : read.catch(() => []));
+      try {
+        records[tenant ?? NO_TENANT] = await this.hook('records', () =>
+          world.records!(this.state, tenant as string),
+        );
+      } catch (error) {
+        if (tenant === undefined || this.tenants.includes(tenant)) throw error;
+        records[tenant] = [];
+      }
     }
     return {
       records,

@@ -194,7 +194,7 @@ export class Run {
 
   private async investigateEscapes(): Promise<void> {
     await sleep(0);
-    const escapes = this.session.lateEscapes.splice(0);
+    const escapes = this.session.caller.lateEscapes.splice(0);
     for (const [name, campaign] of this.campaigns) {
       const own = escapes.filter(({ calls }) => calls.at(-1)!.tool === name);
       const isKnown = (): boolean =>

@@ -1,31 +1,20 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { caseKey, lastGroupStart, type Call, type Case } from '../case.js';
-import { SetupError } from '../errors.js';
+import { caseKey, lastGroupStart, type Case } from '../case.js';
 import type { Step } from '../invariant.js';
-import { excuseStoredText } from '../outcome/classify.js';
-import { stringsIn } from '../outcome/crashes.js';
-import { Outcome } from '../outcome/outcome.js';
 import type { Snapshot } from '../state/records.js';
-import { deathKey, type Death, type RunEvent } from './events.js';
-import { invoke, type Invoked } from './invoke.js';
+import { Caller, type CallerSettings, type CallOptions } from './caller.js';
+import type { Eventually } from './eventually.js';
 import type { LiveWorld, Renewal } from './live-world.js';
-import type { NetworkPolicy } from './network-policy.js';
-import { resolved } from './references.js';
 import type { Prepared } from './subject.js';
 
-export interface RunOptions {
+export interface RunOptions extends CallOptions {
   tenants?: readonly string[] | undefined;
   /** Start from new state even if the present state looks untouched. */
   fresh?: boolean;
-  /** Skip the protection against endless synchronous loops, for speed. */
-  hurried?: boolean | undefined;
   /** Where the world is slow to reset, go on from what earlier cases have left. */
   toleratesUsedState?: boolean | undefined;
-  watchesKeys?: boolean | undefined;
   /** Give the handler a moment to release what it has opened. */
   patient?: boolean;
-  /** How long to wait for a rejection that comes after the call has ended. */
-  settleMs?: number | undefined;
 }
 
 /** A case that has been run. */
@@ -47,37 +36,30 @@ export interface Stage {
   state: Snapshot;
 }
 
-export interface SessionOptions {
-  network: NetworkPolicy;
-  deaths: readonly Death[];
-  onEvent: ((event: RunEvent) => void) | undefined;
-  /** Throws when the run is to end early. */
-  checkpoint(): void;
+interface KeptStage extends Stage {
+  key: string;
+  lead: Case;
+  /** Whether the leading calls left the world as they found it. */
+  isPristine: boolean;
 }
 
-const CALLS_PER_TURN = 100;
+const CASES_PER_TURN = 100;
 const RELEASE_WAIT_MS = 25;
 const HISTORY = 20;
-const MAX_LATE_ESCAPES = 1000;
-const MAX_LEFTOVERS = 10_000;
+const MAX_ENDED_LEADS = 10_000;
 const MAX_USED_RUNS = 60;
-const MAX_RETRIES = 5;
 
 /** Runs cases, each on fresh state, renewing the world no more often than it must. */
 export class Session {
-  /** Cases from which something escaped after they had been judged. */
-  readonly lateEscapes: { calls: Case; afterMs: number }[] = [];
+  readonly caller: Caller;
   /** The latest cases since the world was last renewed. Any of them may have left unseen state behind. */
   history: Case[] = [];
   /** While a finding gets its last check, this many of the next renewals are restarts. */
   restartsOwed = 0;
   renewals = 0;
-  /** Short texts that writes have accepted and that no renewal is sure to have removed. */
-  readonly leftovers = new Set<string>();
-  onStep: ((step: Step) => void) | undefined;
-  private stage: (Stage & { key: string; lead: Case; isPristine: boolean }) | undefined;
+  private stage: KeptStage | undefined;
   private renewal: Renewal = 'reset';
-  private callsSinceTurn = 0;
+  private casesSinceTurn = 0;
   private usedRuns = 0;
   /** Leads that have been seen to end, and so need no guard against an endless loop. */
   private readonly endedLeads = new Set<string>();
@@ -85,8 +67,10 @@ export class Session {
   constructor(
     readonly world: LiveWorld,
     private readonly toolNamed: (name: string) => Prepared,
-    private readonly options: SessionOptions,
-  ) {}
+    private readonly settings: CallerSettings,
+  ) {
+    this.caller = new Caller(world, toolNamed, settings);
+  }
 
   /** Takes over the state that was made to list the tools. */
   async adopt(): Promise<void> {
@@ -94,7 +78,7 @@ export class Session {
     this.stage = { key: '', lead: [], steps: [], initial: state, state, isPristine: true };
   }
 
-  async stageFor(lead: Case, options: RunOptions = {}): Promise<Stage> {
+  stageFor(lead: Case, options: RunOptions = {}): Eventually<Stage> {
     const { world } = this;
     const tenants = options.tenants ?? world.traits.tenants;
     const hasSameTenants = tenants === world.tenants || tenants.join('\0') === world.tenants.join('\0');
@@ -107,36 +91,42 @@ export class Session {
     this.stage = undefined;
     const goesOn =
       options.toleratesUsedState && world.isSlowToReset && hasSameTenants && this.renewal === 'reset';
-    if (!usable?.isPristine && goesOn && this.usedRuns < MAX_USED_RUNS) this.usedRuns++;
-    else if (!usable?.isPristine) {
-      const how =
-        (this.restartsOwed-- > 0 || options.fresh) && this.renewal === 'reset' ? 'restart' : this.renewal;
-      await world.renew(tenants, how);
-      this.renewals++;
-      if (world.traits.isFresh && (how !== 'reset' || !world.hasShallowReset)) this.leftovers.clear();
-      [this.renewal, this.history, this.usedRuns] = ['reset', [], 0];
-    }
-    const initial = usable?.isPristine ? usable.state : await world.snapshot();
+    if (usable?.isPristine) return this.runLead(lead, key, usable.state, options);
+    const staysUsed = goesOn && this.usedRuns < MAX_USED_RUNS;
+    if (staysUsed) this.usedRuns++;
+    return (staysUsed ? world.snapshot() : this.renew(tenants, options)).then((initial) =>
+      this.runLead(lead, key, initial, options),
+    );
+  }
+
+  private async renew(tenants: readonly string[], { fresh }: RunOptions): Promise<Snapshot> {
+    const { world } = this;
+    const how = (this.restartsOwed-- > 0 || fresh) && this.renewal === 'reset' ? 'restart' : this.renewal;
+    await world.renew(tenants, how);
+    this.renewals++;
+    if (world.traits.isFresh && (how !== 'reset' || !world.hasShallowReset)) this.caller.leftovers.clear();
+    [this.renewal, this.history, this.usedRuns] = ['reset', [], 0];
+    return world.snapshot();
+  }
+
+  private async runLead(lead: Case, key: string, initial: Snapshot, options: RunOptions): Promise<Stage> {
+    const { world } = this;
     let state = initial;
     const steps: Step[] = [];
     const leadOptions = { ...options, hurried: options.hurried || this.endedLeads.has(key) };
     while (steps.length < lead.length) {
       const end = lead.findIndex((call, index) => index > steps.length && !call.parallel);
-      steps.push(
-        ...(await this.runGroup(
-          lead.slice(0, end < 0 ? undefined : end),
-          steps,
-          [initial, state],
-          leadOptions,
-        )),
-      );
+      const calls = lead.slice(0, end < 0 ? undefined : end);
+      const group = await this.caller.runGroup(calls, steps, [initial, state], leadOptions);
+      this.noteHangs(group);
+      steps.push(...group);
       if (lead[steps.length]?.refs || steps.length === lead.length) state = await world.snapshot();
     }
     const isPristine =
       state === initial && !world.traits.countsResources && !steps.some((step) => this.mayHaveWritten(step));
     const stage = { key, lead, steps, initial, state, isPristine: isPristine || lead.length === 0 };
     if (this.renewal === 'reset') this.stage = stage;
-    if (this.renewal === 'reset' && this.endedLeads.size < MAX_LEFTOVERS) this.endedLeads.add(key);
+    if (this.renewal === 'reset' && this.endedLeads.size < MAX_ENDED_LEADS) this.endedLeads.add(key);
     return stage;
   }
 
@@ -144,17 +134,18 @@ export class Session {
     const { world } = this;
     const { exists } = world;
     const { countsResources } = world.traits;
-    this.options.checkpoint();
-    const {
-      steps: lead,
-      initial,
-      state: before,
-    } = await this.stageFor(calls.slice(0, lastGroupStart(calls)), options);
+    this.settings.checkpoint();
+    // Handlers that never touch I/O would otherwise starve timers, signals and rejection tracking.
+    if (++this.casesSinceTurn >= CASES_PER_TURN) this.casesSinceTurn = await nextTurn(0);
+    const staged = this.stageFor(calls.slice(0, lastGroupStart(calls)), options);
+    const { steps: lead, initial, state: before } = staged instanceof Promise ? await staged : staged;
     const emittedBefore = exists ? (await world.emitted()).length : 0;
     const openBefore = countsResources ? await world.openResources() : 0;
     const stage = this.stage;
     this.stage = undefined;
-    const group = await this.runGroup(calls, lead, [initial, before], options);
+    const running = this.caller.runGroup(calls, lead, [initial, before], options);
+    const group = running instanceof Promise ? await running : running;
+    this.noteHangs(group);
     if (options.settleMs !== undefined) await this.settle(group, options.settleMs);
 
     const isStuck = this.renewal === 'rebuild';
@@ -171,7 +162,7 @@ export class Session {
     if (!isTouched) this.stage = stage;
     if (isReached && this.history.push(calls) > HISTORY) this.history.shift();
     return {
-      steps: [...lead, ...group],
+      steps: lead.length > 0 ? [...lead, ...group] : group,
       tenants: world.tenants,
       before,
       after,
@@ -195,92 +186,7 @@ export class Session {
     while (performance.now() < deadline && !group.some(({ outcome }) => outcome.crash));
   }
 
-  /** Runs the calls that `earlier` does not cover yet, all at once. */
-  private async runGroup(
-    calls: Case,
-    earlier: Step[],
-    states: Snapshot[],
-    options: RunOptions,
-  ): Promise<Step[]> {
-    // Handlers that never touch I/O would otherwise starve timers, signals and rejection tracking.
-    if (++this.callsSinceTurn >= CALLS_PER_TURN) this.callsSinceTurn = await nextTurn(0);
-    const group = calls.slice(earlier.length).map((call) => resolved(call, earlier, states));
-    const starters: (() => Promise<Step>)[] = [];
-    for (const call of group) starters.push(await this.prepareCall(call, calls, states.at(-1)!, options));
-    const { onEvent } = this.options;
-    const timeoutMs = this.toolNamed(group[0]!.tool).subject.timeoutMs;
-    onEvent?.({ type: 'call-started', calls, timeoutMs });
-    const steps =
-      starters.length === 1 ? [await starters[0]!()] : await Promise.all(starters.map((start) => start()));
-    onEvent?.({ type: 'call-finished' });
-    if (steps.some(({ outcome }) => outcome.kind === 'timed-out')) this.renewal = 'rebuild';
-    return steps;
+  private noteHangs(group: Step[]): void {
+    if (group.some(({ outcome }) => outcome.kind === 'timed-out')) this.renewal = 'rebuild';
   }
-
-  private async prepareCall(
-    call: Call,
-    calls: Case,
-    state: Snapshot,
-    { hurried, settleMs, watchesKeys }: RunOptions,
-  ): Promise<() => Promise<Step>> {
-    const { subject } = this.toolNamed(call.tool);
-    const { context, tools } = await this.world.request(call.tenant);
-    const instance = tools.find(({ name }) => name === call.tool);
-    const { deaths, network } = this.options;
-    const death = deaths.length > 0 ? deaths.find(({ key }) => key === deathKey(calls)) : undefined;
-    if (instance && !instance.run) throw new SetupError(`Tool "${call.tool}" was built without a handler.`);
-    const onLateEscape = (afterMs: number): void => {
-      if (settleMs === undefined && this.lateEscapes.length < MAX_LATE_ESCAPES)
-        this.lateEscapes.push({ calls, afterMs });
-    };
-    const attempt = async (retriesLeft: number): Promise<Invoked> => {
-      if (death || !instance)
-        return { outcome: outcomeWithoutCall(death), verdict: await subject.validate(call.args) };
-      const around = this.world.around(context);
-      const invoked = await invoke({
-        subject,
-        instance,
-        args: call.args,
-        context,
-        around,
-        network,
-        interruptible: !hurried,
-        watchesKeys,
-        onLateEscape,
-      });
-      if (!invoked.outcome.shouldRetry || retriesLeft === 0) return invoked;
-      this.options.checkpoint();
-      await subject.remote?.ready?.(context);
-      return attempt(retriesLeft - 1);
-    };
-    await subject.remote?.ready?.(context);
-    return async () => {
-      const step = Object.assign(await attempt(MAX_RETRIES), call);
-      if (step.outcome.isErrorByWording)
-        excuseStoredText(step.outcome, call.args, [state, calls.slice(0, -1).map(({ args }) => args)]);
-      const isKept =
-        step.outcome.kind === 'ok' &&
-        (subject.mayWrite || this.world.hasShallowReset) &&
-        this.leftovers.size < MAX_LEFTOVERS;
-      for (const text of isKept ? stringsIn(call.args) : []) if (text.length <= 40) this.leftovers.add(text);
-      this.onStep?.(step);
-      return step;
-    };
-  }
-}
-
-/** For a call that is known to kill the process, or a tool that this tenant's request was not given. */
-function outcomeWithoutCall(death: Death | undefined): Outcome {
-  if (!death)
-    return new Outcome('blocked', undefined, {
-      message: 'this tenant is not given the tool',
-      reached: false,
-    });
-  const { message, hung } = death;
-  if (hung) return new Outcome('timed-out', undefined, { message, wasFatal: true });
-  return new Outcome('crashed', undefined, {
-    message,
-    wasFatal: true,
-    crash: { kind: 'dead process', message },
-  });
 }

@@ -12,13 +12,15 @@ const ABOUT_AN_ARGUMENT: [message: RegExp, name: RegExp][] = [
 export const neverCrashes = defineInvariant({
   name: 'never-crashes',
   advice: 'Check the input before you use it, and answer with an error that the model can act on.',
-  check({ tool, group, steps, remember }) {
-    const { outcome, args, verdict } = group.find((step) => step.outcome.kind === 'crashed') ?? {};
-    if (!outcome?.crash) return undefined;
-    const { kind, message, isDataRange } = outcome.crash;
+  check(observation) {
+    const crashed = observation.group.find((step) => step.outcome.kind === 'crashed');
+    if (!crashed?.outcome.crash) return undefined;
+    const { tool, steps, remember } = observation;
+    const { outcome, args, verdict } = crashed;
+    const { kind, message, isDataRange } = crashed.outcome.crash;
     // A model's client sends JSON, and a function-calling API always hands over an object.
     const isSendable = steps.every((step) => step.verdict.valid || isJsonValue(step.args ?? null));
-    const lacksArguments = !tool.remote && !verdict?.valid && !isPlainObject(args);
+    const lacksArguments = !tool.remote && !verdict.valid && !isPlainObject(args);
     // "Invalid regular expression" is a fair answer to an argument that is meant to be one.
     const named = `${tool.name} ${tool.fields.map(({ name }) => name).join(' ')}`;
     const isReadable =

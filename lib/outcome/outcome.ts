@@ -76,7 +76,10 @@ export function contentOf(value: unknown): unknown {
 /** All the strings and numbers in a value, a line each. */
 export function textOf(value: unknown): string {
   if (typeof value !== 'object' || value === null) return value == null ? '' : String(value);
-  return Object.values(value).map(textOf).join('\n');
+  let text: string | undefined;
+  for (const item of Object.values(value))
+    text = text === undefined ? textOf(item) : `${text}\n${textOf(item)}`;
+  return text ?? '';
 }
 
 /** What became of one call. */
@@ -106,7 +109,7 @@ export class Outcome extends Details {
 
   /** Everything that the caller gets to read. */
   get text(): string {
-    return (this.joined ??= [this.data, ...(this.extra ?? [])].map(textOf).join('\n'));
+    return (this.joined ??= textOf(this.extra ? [this.data, ...this.extra] : this.data));
   }
 
   /** The tool answered, and said no. */

@@ -67,6 +67,23 @@ describe('what escapes a call', () => {
     expect(onlyError(report).message).to.include('not an Error');
   });
 
+  it('a loop in the handler is interrupted however late in the run it first hangs', async () => {
+    let calls = 0;
+    const late = tool('late', z.object({ n: z.int() }), () => {
+      const isLate = ++calls > 400;
+      while (isLate);
+      return 'ok';
+    });
+    expect(faultsIn(await fuzz([late], { seed: 1, runs: 500, timeoutMs: 50 }))).to.deep.equal([
+      'late finishes-in-time',
+    ]);
+  });
+
+  it('a lazy thenable, as query builders return, is awaited', async () => {
+    const lazy = tool('lazy', Flag, ({ bad }) => ({ then: (resolve) => resolve(bad ? new Set([1]) : 'ok') }));
+    expect(onlyError(await fuzz([lazy], options)).message).to.include('a Set');
+  });
+
   it('an endless generator is a timeout', async () => {
     const endless = tool('endless', Flag, async function* ({ bad }) {
       do yield 'more';
