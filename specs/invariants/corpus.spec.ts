@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { formatReport, invariants, replay } from 'toolshake';
 import { corpus, isCaught, runSpecimen } from '../corpus/index.js';
 
-/** The benchmark runs twenty. */
-const SEEDS = [1, 2];
+/** The specimens take turns with a few seeds. The benchmark runs each on twenty. */
+const seedFor = (index: number) => 1 + (index % 4);
 
 describe('the fault corpus', () => {
   it('has two faulty tools for each invariant that judges an in-process call', () => {
@@ -18,7 +18,7 @@ describe('the fault corpus', () => {
   for (const [index, specimen] of corpus.entries()) {
     describe(`${specimen.invariant}: ${specimen.title}`, () => {
       it('is caught, and replays as failing until it is mended', async () => {
-        const report = await runSpecimen(specimen, true, SEEDS[index % SEEDS.length]);
+        const report = await runSpecimen(specimen, true, seedFor(index));
         expect(isCaught(specimen, report), formatReport(report)).to.equal(true);
         const saved = JSON.parse(JSON.stringify(report));
         const { id } = saved.findings.find(({ invariant }) => invariant === specimen.invariant);
@@ -30,14 +30,12 @@ describe('the fault corpus', () => {
       });
 
       it('has a sound twin that passes', async () => {
-        for (const seed of SEEDS) {
-          const report = await runSpecimen(specimen, false, seed);
-          expect(report.status, formatReport(report)).to.equal('pass');
-          expect(
-            report.tools.map((tool) => tool.invariants[specimen.invariant].status),
-            formatReport(report),
-          ).to.include('pass');
-        }
+        const report = await runSpecimen(specimen, false, seedFor(index + 1));
+        expect(report.status, formatReport(report)).to.equal('pass');
+        expect(
+          report.tools.map((tool) => tool.invariants[specimen.invariant].status),
+          formatReport(report),
+        ).to.include('pass');
       });
     });
   }
