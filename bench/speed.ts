@@ -73,7 +73,7 @@ async function memory(): Promise<void> {
   });
   await fuzz([measuring], { seed: 1, runs: 1_000_000, timeSeconds: 600 });
   note(
-    `heap after 100,000 and ${heaps.length * 100},000 calls`,
+    `heap after 100,000 and ${(heaps.length * 100_000).toLocaleString('en')} calls`,
     `${heaps[0]?.toFixed(0)} MB and ${heaps.at(-1)?.toFixed(0)} MB`,
   );
 }
