@@ -3,11 +3,6 @@ export class SetupError extends Error {
   override readonly name = 'SetupError';
 }
 
-/** Thrown by a tool's adapter when one call cannot be made, for instance for want of credentials. */
-export class CouldNotCall extends Error {
-  override readonly name = 'CouldNotCall';
-}
-
 /** By name, because a project may hold two copies of toolshake. */
 export function isNamed(error: unknown, ...names: string[]): error is Error {
   return names.includes(String((error as Error | undefined)?.name));

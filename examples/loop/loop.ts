@@ -1,6 +1,6 @@
 import type { Turn } from 'toolshake/faults';
 
-export interface Products {
+interface Products {
   products: { name: string }[];
 }
 
@@ -18,7 +18,7 @@ export interface Parts {
 export const LIMITS = { maxSteps: 6, maxDuplicates: 1, limitMs: 5000 };
 
 /** It trusts the result, as most code that formats one does. */
-export const summarise = (result: unknown): string =>
+const summarise = (result: unknown): string =>
   (result as Products).products.map(({ name }) => name).join(', ');
 
 /** Runs one tool. What the tool throws becomes a failed step, and what it returns is trusted. */

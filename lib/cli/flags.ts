@@ -4,7 +4,7 @@ import type { Severity } from '../invariant.js';
 import type { FuzzOptions } from '../options.js';
 import type { Runner } from '../report/regression-test.js';
 
-export interface ServerFlags {
+interface ServerFlags {
   url?: string;
   header?: string[];
   env?: string[];

@@ -6,7 +6,7 @@ import { reduce } from './reduce.js';
 import type { RunOptions, Session, Trace } from './session.js';
 import type { Prepared } from './subject.js';
 
-export interface Evidence {
+interface Evidence {
   fault: Fault;
   trace: Trace;
 }

@@ -154,9 +154,6 @@ class RunningCall implements CallScope, CallExtras {
       return new Outcome('timed-out', undefined, { message: `no answer within ${subject.timeoutMs} ms` });
     if (reply instanceof Outcome) return reply;
     if ('thrown' in reply && isNamed(reply.thrown, 'SetupError')) throw reply.thrown;
-    if ('thrown' in reply && isNamed(reply.thrown, 'CouldNotCall')) {
-      return new Outcome('blocked', undefined, { message: reply.thrown.message, reached: false });
-    }
     return classify(subject, reply, args);
   }
 

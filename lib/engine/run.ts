@@ -23,7 +23,7 @@ const LATE_WAIT_MS = 400;
 const ESCAPES_PER_TOOL = 3;
 
 /** Unwinds the run when its time is up or it is interrupted. */
-export class Stopped extends Error {
+class Stopped extends Error {
   override readonly name = 'Stopped';
 }
 

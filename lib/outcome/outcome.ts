@@ -51,7 +51,7 @@ function parsedIfJson(value: unknown): unknown {
 }
 
 /** The payload of `{ content: [{ type: 'text', text }] }`, which many handlers return also outside MCP. */
-export function contentOf(value: unknown): unknown {
+function contentOf(value: unknown): unknown {
   if (!isPlainObject(value) || !Array.isArray(value.content)) return value;
   const parts = value.content as ({ type?: unknown; text?: unknown } | null)[];
   if (!parts.every((part) => typeof part?.type === 'string') || (parts.length === 0 && 'id' in value))

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { defineTool, defineWorld } from 'toolshake';
+import { z } from 'zod';
 
 export interface Specimen {
   invariant: string;
@@ -109,3 +110,9 @@ export function found<T>(row: T | undefined, what = 'Record'): T {
   if (!row) throw new Error(`${what} not found`);
   return row;
 }
+
+export const Sku = z.object({ sku: z.string() });
+export const product = ({ products }, sku) => products.find((each) => each.sku === sku);
+export const byId = (rows, id) => rows.find((row) => row.id === id);
+export const bySku = (rows, sku) => rows.find((row) => row.sku === sku);
+export const Ticket = z.object({ ticketId: z.uuid() });

@@ -45,7 +45,7 @@ function byToken(change: Change): Change[] {
   );
 }
 
-export function differences(a: unknown, b: unknown): Change[] {
+function differences(a: unknown, b: unknown): Change[] {
   return changesBetween(a, b)
     .flatMap(byToken)
     .filter(
