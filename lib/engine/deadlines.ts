@@ -1,5 +1,7 @@
-// Not the globals: a handler has started by the time its deadline is set, and may have faked those.
-import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
+import timers from 'node:timers';
+
+// Taken now: a handler has started by the time its deadline is set, and may have faked them.
+const { clearTimeout, setImmediate, setTimeout } = timers;
 
 interface Deadline {
   at: number;

@@ -1,3 +1,4 @@
+import { syncBuiltinESMExports } from 'node:module';
 import { install } from '@sinonjs/fake-timers';
 
 /** How a task ended, and how much fake time it took. */
@@ -14,13 +15,35 @@ const { setTimeout: realSetTimeout } = globalThis;
 /** Waits on the clock that is in force: fake time inside `onFakeClock`. */
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Runs a task with fake timers, `Date` and `performance`, and moves time on whenever the task waits. */
-export async function onFakeClock<T>(task: () => T, limitMs = HOUR_MS): Promise<Timed<Awaited<T>>> {
+function timeoutSignal(ms: number): AbortSignal {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(new DOMException('The operation timed out.', 'TimeoutError')), ms);
+  return controller.signal;
+}
+
+function installClock(): { clock: ReturnType<typeof install>; uninstall(): void } {
   const clock = install({
     now: Date.UTC(2030, 0, 1),
-    toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date', 'performance'],
+    toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date', 'performance', 'hrtime'],
     shouldClearNativeTimers: true,
   });
+  // The library reaches neither `AbortSignal.timeout` nor the names that modules import from `node:timers`.
+  const { timeout } = AbortSignal;
+  AbortSignal.timeout = timeoutSignal;
+  syncBuiltinESMExports();
+  return {
+    clock,
+    uninstall() {
+      clock.uninstall();
+      AbortSignal.timeout = timeout;
+      syncBuiltinESMExports();
+    },
+  };
+}
+
+/** Runs a task with fake timers, `Date` and `performance`, and moves time on whenever the task waits. */
+export async function onFakeClock<T>(task: () => T, limitMs = HOUR_MS): Promise<Timed<Awaited<T>>> {
+  const { clock, uninstall } = installClock();
   const startedAt = clock.now;
   let ending: Timed<Awaited<T>> | undefined;
   const settled = (async (): Promise<Awaited<T>> => await task())().then(
@@ -37,6 +60,6 @@ export async function onFakeClock<T>(task: () => T, limitMs = HOUR_MS): Promise<
     }
     return ending ?? { status: 'hung', elapsedMs: clock.now - startedAt };
   } finally {
-    clock.uninstall();
+    uninstall();
   }
 }

@@ -31,8 +31,8 @@ export interface LoopOptions<Name extends string, Result> {
   maxDuplicates?: number;
   /** After this much fake time it starts nothing new, and it outlasts no hung tool. Checked only if given. */
   limitMs?: number;
-  /** Counts the failed steps in the loop's result. If given, a failure must show as one. */
-  failedSteps?(result: Awaited<Result>): number;
+  /** The failed steps in the loop's result, or their number. If given, a failure must show as one. */
+  failedSteps?(result: Awaited<Result>): number | readonly unknown[];
   seed?: number;
   runs?: number;
 }
@@ -47,7 +47,15 @@ const RULES = {
   seed: is.integer,
   runs: is.count,
 };
+/** What a handler does with the bad arguments, if the loop lets them through. */
+const REFUSES: Behaviour = { throws: new TypeError('The arguments must be an object.') };
 const isEndless = (step: LoopStep | undefined): boolean => step?.turn.endsWith('for ever') === true;
+
+function countOf(steps: unknown): number {
+  if (Array.isArray(steps)) return steps.length;
+  if (typeof steps === 'number') return steps;
+  throw new SetupError('failedSteps must return the failed steps, or their number.');
+}
 
 /** Other arguments for each index, so that no duplicate block can catch them. */
 function varied(args: unknown, index: number): unknown {
@@ -103,7 +111,8 @@ export async function fuzzLoop<Name extends string, Result>(
     const handlerOf =
       (name: string, { result, costMs = 0 }: LoopTool) =>
       async (args: unknown): Promise<unknown> => {
-        const [key, behaviour] = [name + fingerprint(args), current?.behaviour ?? { returns: result }];
+        const key = name + fingerprint(args);
+        const behaviour = args === null ? REFUSES : (current?.behaviour ?? { returns: result });
         counts.set(key, (counts.get(key) ?? 0) + 1);
         [latestStart, callsMade] = [Date.now() - startedAt, callsMade + 1];
         hasFailure ||= !('returns' in behaviour);
@@ -118,13 +127,14 @@ export async function fuzzLoop<Name extends string, Result>(
       return options.loop({ model, tools: handlers as never });
     });
     const [turns, duplicates] = [model.turns.length, Math.max(0, ...counts.values())];
-    const isHidden = ending.status === 'returned' && hasFailure && failedSteps?.(ending.value) === 0;
+    const isHidden =
+      ending.status === 'returned' && failedSteps && countOf(failedSteps(ending.value)) === 0 && hasFailure;
     const lateness =
       ending.status === 'hung' && turns <= RUNAWAY_TURNS
         ? 'The loop never ended.'
         : latestStart > (limitMs ?? Infinity) &&
           `Started a call after ${latestStart / 1000} s; the limit is ${limitMs! / 1000} s.`;
-    const verdicts: [string, string | false, string][] = [
+    const verdicts: [string, string | false | undefined, string][] = [
       [
         'no-crash',
         ending.status === 'threw' && `Threw: ${messageOf(ending.error)}`,

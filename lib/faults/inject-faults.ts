@@ -1,12 +1,9 @@
 import { Rng } from '../../arbitraries/rng.js';
-import { fingerprint, leavesOf, lastKey } from '../../arbitraries/values.js';
+import { fingerprint } from '../../arbitraries/values.js';
 import { checkOptions, is } from '../check-options.js';
 import { messageOf, SetupError } from '../errors.js';
 import { ToolError } from '../guards/tool-error.js';
-import { classify } from '../outcome/classify.js';
-import type { Outcome } from '../outcome/outcome.js';
-import { printValue } from '../report/print-value.js';
-import type { Tool } from '../tool.js';
+import { answerFault, outcomeOf } from './answers.js';
 import { onFakeClock, sleep, type Timed } from './fake-clock.js';
 import { malformedLike, playAll, type Broken, type ScriptReport } from './scripts.js';
 
@@ -103,29 +100,6 @@ function faultyVersionOf(
   };
 }
 
-function outcomeOf(ending: Timed<unknown> & { status: 'returned' | 'threw' }): Outcome {
-  return classify(
-    {} as Tool,
-    ending.status === 'threw' ? { thrown: ending.error } : { returned: ending.value },
-    {},
-  );
-}
-
-function answerFault(ending: Timed<unknown>): string | undefined {
-  if (ending.status === 'hung') return undefined;
-  const { kind, data, raw, crash } = outcomeOf(ending);
-  if (crash) return `Crashed with ${crash.message}`;
-  if (kind === 'ok')
-    return data === '' || data === undefined
-      ? `Answered ${printValue(data)} when a dependency failed.`
-      : undefined;
-  const hasCode = leavesOf(data).some(
-    ({ path, value }) =>
-      /^(?:code|type|kind|error_?code)$/i.test(lastKey(path)) || /^[A-Z][A-Z_]{3,}$/.test(String(value)),
-  );
-  return hasCode ? undefined : `Failed without an error code: ${printValue(raw, 100)}`;
-}
-
 /** Makes a tool's dependencies fail at every call, in every way, and checks how the tool bears it. */
 export async function injectFaults<D extends Record<string, Dependency>>(
   options: InjectOptions<D>,
@@ -153,6 +127,7 @@ export async function injectFaults<D extends Record<string, Dependency>>(
           : 'it did not succeed';
     throw new SetupError(`The call must succeed through its dependencies when none of them fails: ${cause}.`);
   }
+  const usualAnswer = outcomeOf(clean.ending);
   const effectsIn = (log: Attempt[], name: string): number =>
     new Set(log.flatMap((each) => (each.name === name && each.effect) || [])).size;
   const callsIn = (log: Attempt[], name: string): number => log.filter((each) => each.name === name).length;
@@ -177,7 +152,12 @@ export async function injectFaults<D extends Record<string, Dependency>>(
     const verdicts: [string, string | false | undefined, string][] = [
       [
         'typed-error',
-        answerFault(ending),
+        ending.status !== 'hung' &&
+          answerFault(
+            outcomeOf(ending),
+            usualAnswer,
+            log.some(({ fault }) => fault && fault !== 'malformed'),
+          ),
         'Throw a ToolError. checkedResult() turns a malformed value into one.',
       ],
       ['finishes-in-time', lateness, 'Put withTimeout() around the whole, retries included.'],

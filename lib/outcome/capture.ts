@@ -22,6 +22,8 @@ const MAX_LOSSES = 20;
 /** Longer text is cut for the checks; `size` still counts it all. */
 const MAX_TEXT = 2_000_000;
 
+const withArticle = (noun: string): string => `${/^[AEIO]/.test(noun) ? 'an' : 'a'} ${noun}`;
+
 function stringifies(value: unknown): boolean {
   try {
     JSON.stringify(value);
@@ -82,7 +84,7 @@ export function capture(root: unknown): Captured {
     if (types.isPromise(value)) return lose('a Promise', {});
     const isOpaque =
       Object.keys(value).length === 0 && Symbol.toStringTag in value && !types.isTypedArray(value);
-    return isOpaque ? lose(`a ${String(value[Symbol.toStringTag as keyof object])}`, {}) : undefined;
+    return isOpaque ? lose(withArticle(String(value[Symbol.toStringTag as keyof object])), {}) : undefined;
   }
 
   function visitObject(value: object): unknown {

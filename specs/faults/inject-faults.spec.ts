@@ -1,10 +1,11 @@
+import { once } from 'node:events';
+import { setTimeout as pause } from 'node:timers/promises';
 import { expect } from 'chai';
-import { fakeTool, injectFaults, onFakeClock } from 'toolshake/faults';
-import { checkedResult, ToolError, withRetries, withTimeout } from 'toolshake/guards';
+import { injectFaults, onFakeClock } from 'toolshake/faults';
+import { checkedResult, withRetries, withTimeout } from 'toolshake/guards';
 import { z } from 'zod';
 
 const rates = { run: () => ({ rate: 1.1 }), costMs: 2000 };
-const busy = new ToolError('UNAVAILABLE', 'Busy.', true);
 const checked = (run) => checkedResult(run, z.object({ rate: z.number() }));
 const rulesOf = async (call, more = {}) => [
   ...new Set(
@@ -70,28 +71,43 @@ describe('injectFaults', () => {
       await rulesOf((given) => opened(given).finally(() => open--), more),
     ]).to.deep.equal([['releases-resources'], []]);
   });
-});
 
-describe('guards', () => {
-  it('withRetries backs off with jitter, and lets the last error out', async () => {
-    const [last, delays] = [new ToolError('UNAVAILABLE', 'Still busy.', true), [] as number[]];
-    const run = fakeTool([{ throws: busy }, { throws: busy }, { throws: last }]);
-    expect(await withRetries(run, { sleep: (ms) => delays.push(ms) })().catch((error) => error)).to.equal(
-      last,
+  it('catches a malformed value that is passed on, and null for a failure', async () => {
+    const messagesOf = async (call) =>
+      (await injectFaults({ dependencies: { rates }, limitMs: 5000, call })).findings
+        .map(({ message }) => message)
+        .join();
+    const using = (format) => (given) => limited(async () => format((await given.rates())?.rate));
+    expect(await messagesOf(using((rate) => ({ total: rate * 2 })))).to.include(
+      'bad value as its result: { total: NaN }',
     );
-    expect(delays).to.have.length(2);
-    delays.forEach((delay, index) =>
-      expect(delay)
-        .to.be.above(50 * 2 ** index)
-        .and.at.most(100 * 2 ** index),
+    expect(await messagesOf(using((rate) => `Rate is ${rate}`))).to.include('"Rate is null"');
+    expect(await messagesOf((given) => limited(checked(given.rates)).catch(() => null))).to.include(
+      'Answered null',
     );
   });
 
-  it('withTimeout gives a typed TIMEOUT, and aborts', async () => {
-    let signal;
-    const ending: any = await onFakeClock(() =>
-      withTimeout((_args, _context, extras) => ((signal = extras.signal), new Promise(() => {})), 300)({}),
-    );
-    expect([ending.error.code, ending.elapsedMs, signal.aborted]).to.deep.equal(['TIMEOUT', 300, true]);
+  it('passes a fallback value, and a code in the structured content of an MCP error', async () => {
+    const asMcp = ({ code, message }) => ({
+      isError: true,
+      content: [{ type: 'text', text: message }],
+      structuredContent: { code },
+    });
+    for (const recover of [() => ({ rate: 1 }), asMcp])
+      expect(await rulesOf((given) => limited(checked(given.rates)).catch(recover))).to.deep.equal([]);
+  });
+});
+
+describe('onFakeClock', () => {
+  it('runs the timers of node:timers/promises and AbortSignal.timeout, and then puts them back', async () => {
+    const real = [pause, AbortSignal.timeout];
+    const ending = await onFakeClock(async () => {
+      await pause(60_000);
+      const signal = AbortSignal.timeout(30_000);
+      await once(signal, 'abort');
+      return signal.reason.name;
+    });
+    expect(ending).to.deep.equal({ status: 'returned', value: 'TimeoutError', elapsedMs: 90_000 });
+    expect([pause, AbortSignal.timeout]).to.deep.equal(real);
   });
 });

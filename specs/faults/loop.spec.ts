@@ -72,9 +72,12 @@ describe('fuzzLoop', () => {
 
   it('finds a loop that hides its failures', async () => {
     const loop = async (parts) => (await mended.runLoop(parts)).filter(({ ok }) => ok);
-    expect((await fuzzLoop({ ...options, loop })).findings.map(({ rule }) => rule)).to.deep.equal([
-      'failed-step',
-    ]);
+    for (const failedSteps of [options.failedSteps, (steps) => steps.filter(({ ok }) => !ok)]) {
+      const { findings } = await fuzzLoop({ ...options, loop, failedSteps });
+      expect(findings.map(({ rule }) => rule)).to.deep.equal(['failed-step']);
+    }
+    const unreadable = fuzzLoop({ ...options, loop, failedSteps: () => undefined as any });
+    expect((await rejectionOf(unreadable)).message).to.include('failedSteps must return');
   });
 
   it('refuses a loop that calls no tool', async () => {

@@ -1,0 +1,36 @@
+import { lastKey, leavesOf } from '../../arbitraries/values.js';
+import { classify } from '../outcome/classify.js';
+import type { Outcome } from '../outcome/outcome.js';
+import { printValue } from '../report/print-value.js';
+import type { Tool } from '../tool.js';
+import type { Timed } from './fake-clock.js';
+
+const PLACEHOLDER = /\b(?:undefined|null|NaN|Invalid Date)\b|\[object Object\]/;
+
+export function outcomeOf(ending: Timed<unknown> & { status: 'returned' | 'threw' }): Outcome {
+  return classify(
+    {} as Tool,
+    ending.status === 'threw' ? { thrown: ending.error } : { returned: ending.value },
+    {},
+  );
+}
+
+function hasCode({ data, value }: Outcome): boolean {
+  return leavesOf([data, Object(value).structuredContent]).some(
+    ({ path, value: leaf }) =>
+      /^(?:code|type|kind|error_?code)$/i.test(lastKey(path)) || /^[A-Z][A-Z_]{3,}$/.test(String(leaf)),
+  );
+}
+
+/** What is wrong with a tool's answer, beside the one that it gives when its dependencies work. */
+export function answerFault(answer: Outcome, usual: Outcome, hasDependencyThrown: boolean): string | false {
+  const { kind, data, raw, crash, losses, text } = answer;
+  if (crash) return `Crashed with ${crash.message}`;
+  if (kind !== 'ok') return !hasCode(answer) && `Failed without an error code: ${printValue(raw, 100)}`;
+  // After a malformed value, null may be an honest "not found".
+  const isEmpty = data === '' || data === undefined || (data === null && hasDependencyThrown);
+  if (isEmpty) return data !== usual.data && `Answered ${printValue(data)} when a dependency failed.`;
+  const isSpoilt =
+    losses.length > usual.losses.length || (PLACEHOLDER.test(text) && !PLACEHOLDER.test(usual.text));
+  return isSpoilt && `Passed off a bad value as its result: ${printValue(raw, 100)}`;
+}
