@@ -4,7 +4,7 @@ import { asNative, boundsOf, stepOf } from './build/numbers.js';
 import { formatOf, stringBuilder } from './build/strings.js';
 import { Variant } from './build/variant.js';
 import { ADDRESS_FORMATS } from './data/formats.js';
-import { HOSTILE_NUMBERS, HOSTILE_TEXT, IMPOSSIBLE_DATES } from './data/hostile-values.js';
+import { HOSTILE_DATES, HOSTILE_NUMBERS, HOSTILE_TEXT } from './data/hostile-values.js';
 import { holdsOnlyInertText } from './inert.js';
 import type { InputModel } from './input-model.js';
 import { LIMITS } from './limits.js';
@@ -50,6 +50,7 @@ function suggestedFor(variant: Variant): Labelled[] {
     example: variant.all('examples').flat(),
     default: variant.all('default'),
     'value from the description': described,
+    'value from behind a transform': variant.all('x-hints').flat(),
   }).filter(([, value]) => holdsOnlyInertText(value));
 }
 
@@ -78,7 +79,10 @@ function stringEdges({ field }: Site, { variant, ordinary }: Option): Labelled[]
     },
   );
   const time = format.includes('time') ? 'T00:00:00Z' : '';
-  const dates = format.includes('date') ? IMPOSSIBLE_DATES.map((date) => date + time) : [];
+  const dates = labelled(format.includes('date') ? HOSTILE_DATES : {}).map(([label, date]): Labelled => [
+    label,
+    `${String(date)}${time}`,
+  ]);
   // In an address, a bare word or number could resolve to a real machine.
   const isHarmless = ([, text]: Labelled): boolean =>
     holdsOnlyInertText(text) &&
@@ -87,9 +91,7 @@ function stringEdges({ field }: Site, { variant, ordinary }: Option): Labelled[]
       /^\s*[\w.-]+\s*$/.test(String(text)) &&
       !String(text).endsWith('.invalid')
     );
-  return [...labelled(HOSTILE_TEXT), ...lengths, ...labelled({ 'date that does not exist': dates })].filter(
-    isHarmless,
-  );
+  return [...labelled(HOSTILE_TEXT), ...lengths, ...dates].filter(isHarmless);
 }
 
 function numberEdges(variant: Variant): Labelled[] {

@@ -25,21 +25,33 @@ export function ordinaryOf(field: Field): unknown {
   return field.draw({ rng: new Rng(1), plain: true, depth: field.path.length });
 }
 
+/** Where a refinement wants just one of several fields, a field can be tried only in place of its rival. */
+function withRoomFor(key: string, field: Field, variant: Variant, container: PlainObject): PlainObject {
+  if (variant.all('x-refined').length === 0 || Object.hasOwn(container, key)) return container;
+  const full = setOwn({ ...container }, key, ordinaryOf(field.property(variant, key)));
+  if (field.accepts(full)) return container;
+  const rival = Object.keys(container).find((other) => field.accepts(without(full, other)));
+  return rival === undefined ? container : without(full, rival);
+}
+
 function childSites(site: Site, variant: Variant, container: unknown): Site[] {
   const { field, path } = site;
   if (isPlainObject(container) && variant.type === 'object') {
     const required = new Set(variant.required());
-    const inParent = (change: (parent: PlainObject) => PlainObject): unknown =>
-      site.put(change({ ...container }));
     const keys = new Set([...variant.declaredKeys(), ...Object.keys(container).slice(0, 1)]);
-    return [...keys].map((key) => ({
-      path: [...path, key],
-      field: field.property(variant, key),
-      isRequired: required.has(key),
-      isAlwaysPresent: site.isAlwaysPresent && required.has(key),
-      put: (value) => inParent((parent) => setOwn(parent, key, value)),
-      inParent,
-    }));
+    return [...keys].map((key) => {
+      let around: PlainObject | undefined;
+      const inParent = (change: (parent: PlainObject) => PlainObject): unknown =>
+        site.put(change({ ...(around ??= withRoomFor(key, field, variant, container)) }));
+      return {
+        path: [...path, key],
+        field: field.property(variant, key),
+        isRequired: required.has(key),
+        isAlwaysPresent: site.isAlwaysPresent && required.has(key),
+        put: (value) => inParent((parent) => setOwn(parent, key, value)),
+        inParent,
+      };
+    });
   }
   if (variant.type !== 'array' && variant.type !== 'set') return [];
   const items = [...(container as Iterable<unknown>)];

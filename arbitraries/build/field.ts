@@ -158,9 +158,11 @@ export class Field {
     const build = this.builderFor(variant);
     const isRefined = variant.all('x-refined').length > 0;
     const isThisType = (value: unknown): boolean => this.variants.length === 1 || variant.holds(value);
-    const suggested = [...variant.all('examples').flat(), ...variant.all('default')].filter(
-      (value) => value !== '' && value !== null && !variant.literals && holdsOnlyInertText(value),
-    );
+    const suggested = [
+      ...variant.all('examples').flat(),
+      ...variant.all('default'),
+      ...variant.all('x-hints').flat(),
+    ].filter((value) => value !== '' && value !== null && !variant.literals && holdsOnlyInertText(value));
     const draw = { rng: new Rng(1), plain: true, depth: this.path.length };
     let ordinary = isRefined
       ? this.examples.find((value) => isThisType(value) && this.accepts(value))

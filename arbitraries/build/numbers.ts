@@ -14,6 +14,12 @@ const decimalsOf = (value: number): number => {
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 const clamp = (value: number, { min, max }: Range): number => Math.min(max, Math.max(min, value));
 
+/** 19.99 is a multiple of 0.01 on paper and not in floating point, so validators disagree about it. */
+export const isNearlyMultiple = (value: unknown, unit: number): boolean =>
+  typeof value === 'number' &&
+  !Number.isInteger(unit) &&
+  Math.abs(value / unit - Math.round(value / unit)) <= Math.max(1, Math.abs(value / unit)) * 1e-14;
+
 /** The smallest step that is a multiple of every `multipleOf`, and whole where the type asks for that. */
 export function stepOf(variant: Variant): number | undefined {
   const steps = [...variant.all('multipleOf'), ...(variant.type === 'number' ? [] : [1])];

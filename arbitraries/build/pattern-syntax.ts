@@ -1,11 +1,25 @@
 import { RegExpParser, visitRegExpAST, type AST } from '@eslint-community/regexpp';
 import { SchemaError } from '../schema-error.js';
 
+const FOREIGN_SYNTAX: Record<string, string> = { '\\A': '^', '\\Z': '$', '\\z': '$', '(?P<': '(?<' };
+
+/** A server publishes its patterns as its own language writes them, most often Python. */
+function inJavaScript(source: string): [source: string, flags: string] {
+  const [prefix = '', flags = ''] = /^\(\?([ims]+)\)/.exec(source) ?? [];
+  const respelt = source
+    .slice(prefix.length)
+    .replace(/\\.|\(\?P<|\(\?P=(\w+)\)/gs, (token, group?: string) =>
+      group ? `\\k<${group}>` : (FOREIGN_SYNTAX[token] ?? token),
+    );
+  return [respelt, flags];
+}
+
 /** JSON Schema patterns are Unicode patterns, but published ones often compile only in the older syntax. */
 export function compilePattern(source: string, flags?: string): RegExp {
-  for (const candidate of flags === undefined ? ['u', ''] : [flags]) {
+  const [body, inline] = flags === undefined ? inJavaScript(source) : [source, flags];
+  for (const candidate of flags === undefined ? [`${inline}u`, inline] : [flags]) {
     try {
-      return new RegExp(source, candidate);
+      return new RegExp(body, candidate);
     } catch {
       continue;
     }

@@ -4,6 +4,8 @@ const LOWER = 'abcdefghijklmnopqrstuvwxyz';
 const DIGITS = '0123456789';
 const HEX = `${DIGITS}abcdef`;
 
+export const UUID_VERSIONS: readonly string[] = [...'1345678'];
+
 /** `fit` is the length to aim for, where the format has a part that can stretch. */
 type Format = (rng: Rng, fit?: number) => string;
 
@@ -37,8 +39,12 @@ const ipv4: Format = (rng) => `${rng.pick(['192.0.2', '198.51.100', '203.0.113']
 const ipv6: Format = (rng) => `2001:db8::${rng.between(1, 0xffff).toString(16)}`;
 const base64: Format = (rng, fit = 8) =>
   Buffer.from(rng.text(LOWER, Math.floor(fit / 4) * 3)).toString('base64');
-const uuid: Format = (rng) =>
-  [8, 4, 3, 3, 12].map((length, part) => ['', '', '4', 'a', ''][part] + rng.text(HEX, length)).join('-');
+const uuid =
+  (version: string): Format =>
+  (rng) =>
+    [8, 4, 3, 3, 12]
+      .map((length, part) => ['', '', version, 'a', ''][part] + rng.text(HEX, length))
+      .join('-');
 
 /** Hosts end in `.invalid`, and addresses and phone numbers come from the ranges set aside for examples. */
 export const FORMATS: Readonly<Record<string, Format>> = {
@@ -62,7 +68,12 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   ipv6,
   cidrv4: (rng) => `${ipv4(rng)}/${rng.between(24, 32)}`,
   cidrv6: (rng) => `${ipv6(rng)}/${rng.between(32, 128)}`,
-  uuid,
+  uuid: uuid('4'),
+  // Pydantic's names.
+  ...Object.fromEntries(UUID_VERSIONS.map((version) => [`uuid${version}`, uuid(version)])),
+  ipvanyaddress: ipv4,
+  'name-email': email,
+  'json-string': stretch('{"a":"', '"}'),
   regex: stretch('', ''),
   'json-pointer': stretch('/', ''),
   'json-pointer-uri-fragment': stretch('#/', ''),
@@ -110,7 +121,7 @@ export const FORMAT_BY_WORD: Readonly<Record<string, string>> = {
 };
 
 /** A bare word in a field of these formats could resolve on a local network. */
-export const ADDRESS_FORMATS: readonly string[] = ['uri', 'url', 'hostname', 'ipv4', 'ipv6'];
+export const ADDRESS_FORMATS: readonly string[] = ['uri', 'url', 'hostname', 'ipv4', 'ipv6', 'ipvanyaddress'];
 
 /** A clue in a field's format or pattern, and the shape of a harmless address of that kind. */
 export const ADDRESS_SHAPES: readonly [RegExp, RegExp][] = [

@@ -23,7 +23,10 @@ export const HOSTILE_NUMBERS: Readonly<Record<string, readonly number[]>> = {
   'huge number': [1000, 2 ** 31, Number.MAX_SAFE_INTEGER, 1e21],
 };
 
-export const IMPOSSIBLE_DATES: readonly string[] = ['2023-02-29', '2024-02-30', '2024-13-01', '0000-00-00'];
+export const HOSTILE_DATES: Readonly<Record<string, readonly string[]>> = {
+  'date that does not exist': ['2023-02-29', '2024-02-30', '2024-13-01', '0000-00-00'],
+  'leap day': ['2024-02-29'],
+};
 
 export const WORDS: readonly string[] = ['sample', 'alder', 'birch', 'cedar', 'maple', 'rowan', 'willow'];
 

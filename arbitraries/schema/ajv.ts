@@ -1,7 +1,10 @@
 import { createRequire } from 'node:module';
 import type { Ajv2020, ErrorObject, ValidateFunction } from 'ajv/dist/2020.js';
+import { isNearlyMultiple } from '../build/numbers.js';
 import { compilePattern } from '../build/pattern-syntax.js';
+import { UUID_VERSIONS } from '../data/formats.js';
 import { SchemaError } from '../schema-error.js';
+import { valueAt } from '../values.js';
 import type { Issue, SchemaNode, Verdict } from './types.js';
 
 const CACHE_SIZE = 2000;
@@ -25,22 +28,30 @@ function createAjv(): Ajv2020 {
     allErrors: true,
   });
   (require('ajv-formats') as (ajv: Ajv2020) => void)(ajv);
+  // Pydantic's names for the versions of a UUID.
+  for (const version of UUID_VERSIONS)
+    ajv.addFormat(
+      `uuid${version}`,
+      new RegExp(`^[\\da-f]{8}-[\\da-f]{4}-${version}[\\da-f]{3}-[\\da-f]{4}-[\\da-f]{12}$`, 'i'),
+    );
   return ajv;
 }
 
-function issueOf({ instancePath, params, message, keyword }: ErrorObject): Issue {
+function issueOf({ instancePath, params, message, keyword }: ErrorObject, input: unknown): Issue {
   const path = instancePath
     .split('/')
     .slice(1)
     .map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~')));
   const key: unknown = params.missingProperty ?? params.additionalProperty;
+  const isRounding =
+    keyword === 'multipleOf' && isNearlyMultiple(valueAt(input, path), Number(params.multipleOf));
   return {
     path: typeof key === 'string' ? [...path, key] : path,
     message:
       keyword === 'enum'
         ? `must be one of ${JSON.stringify(params.allowedValues).slice(0, 200)}`
         : (message ?? 'is invalid'),
-    code: keyword,
+    code: isRounding ? 'rounding' : keyword,
   };
 }
 
@@ -57,7 +68,7 @@ function compile(schema: SchemaNode): ValidateFunction {
     compiled.set(text, validate);
     return validate;
   } catch (error) {
-    throw new SchemaError(`The schema cannot be compiled: ${(error as Error).message}.`);
+    throw new SchemaError(`The schema cannot be compiled: ${(error as Error).message.replace(/\.$/, '')}.`);
   }
 }
 
@@ -69,7 +80,7 @@ export function jsonValidator(schema: SchemaNode): (value: unknown) => Verdict {
     try {
       return validate(value)
         ? { valid: true, value }
-        : { valid: false, issues: validate.errors!.map(issueOf) };
+        : { valid: false, issues: validate.errors!.map((error) => issueOf(error, value)) };
     } catch (error) {
       // A `$ref` that leads straight back to itself, or data that Ajv's comparison cannot take.
       return { valid: false, issues: [{ path: [], message: (error as Error).message }] };

@@ -1,4 +1,5 @@
 import { setOwn } from '../values.js';
+import { zodAccepts } from './standard.js';
 import type { Schema, SchemaNode } from './types.js';
 import {
   constrain,
@@ -16,7 +17,7 @@ import {
 
 /** Zod's internals, read by shape so that the user's copy of Zod is the only one loaded. */
 export interface Zod4 {
-  _zod: { def: Definition; optin?: string; values?: Set<unknown>; pattern?: RegExp };
+  _zod: { def: Definition; optin?: string; optout?: string; values?: Set<unknown>; pattern?: RegExp };
 }
 
 type Children = 'innerType' | 'element' | 'keyType' | 'valueType' | 'left' | 'right' | 'in' | 'out';
@@ -83,13 +84,31 @@ function applyCheck(node: SchemaNode, check: Definition): void {
   }
 }
 
+/** Zod calls a preprocessed input optional whatever follows the function, so there the schema is asked. */
+function isRequired(schema: Zod4): boolean {
+  const { optin, optout } = schema._zod;
+  return optin === undefined || (optout !== 'optional' && zodAccepts(schema, undefined) === false);
+}
+
+function isTransformed({ _zod: { def } }: Zod4): boolean {
+  return def.type === 'pipe' || (def.innerType !== undefined && isTransformed(def.innerType));
+}
+
+/** Zod 4's `default` is a value of the output, which after a transform need not be an input at all. */
+function defaultNode(def: Definition, convert: Convert<Zod4>): SchemaNode {
+  const inner = convert(def.innerType);
+  const isOutputOnly =
+    def.type === 'default' && isTransformed(def.innerType) && !zodAccepts(def.innerType, def.defaultValue);
+  return isOutputOnly ? { ...inner } : withDefault(inner, () => def.defaultValue);
+}
+
 function objectNode({ shape, catchall }: Definition, convert: Convert<Zod4>): SchemaNode {
   const properties: Record<string, Schema> = {};
   for (const [key, value] of Object.entries(shape)) setOwn(properties, key, convert(value));
   return {
     type: 'object',
     properties,
-    required: Object.keys(shape).filter((key) => shape[key]!._zod.optin === undefined),
+    required: Object.keys(shape).filter((key) => isRequired(shape[key]!)),
     ...(catchall && { additionalProperties: catchall._zod.def.type === 'never' ? false : convert(catchall) }),
   };
 }
@@ -142,7 +161,7 @@ function typeNode({ _zod: internals }: Zod4, convert: Convert<Zod4>): SchemaNode
         type: 'array',
         prefixItems: def.items.map(convert),
         items: def.rest ? convert(def.rest) : false,
-        minItems: def.items.findLastIndex((item) => item._zod.optin === undefined) + 1,
+        minItems: def.items.findLastIndex(isRequired) + 1,
       };
     case 'object':
       return objectNode(def, convert);
@@ -158,7 +177,7 @@ function typeNode({ _zod: internals }: Zod4, convert: Convert<Zod4>): SchemaNode
       return { anyOf: [convert(def.innerType), { type: 'null' }] };
     case 'default':
     case 'prefault':
-      return withDefault(convert(def.innerType), () => def.defaultValue);
+      return defaultNode(def, convert);
     case 'catch':
       return { ...convert(def.innerType), 'x-fallback': true };
     case 'optional':

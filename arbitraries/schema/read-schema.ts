@@ -7,20 +7,9 @@ import { jsonValidator } from './ajv.js';
 import { fromZod3, type Zod3 } from './from-zod3.js';
 import { fromZod4, type Zod4 } from './from-zod4.js';
 import { normalise } from './normalise.js';
-import { validateStandard } from './standard.js';
+import { validateStandard, zodAccepts } from './standard.js';
 import type { SchemaDocument, SchemaNode, StandardSchema, Verdict } from './types.js';
 import type { Converted } from './zod-converter.js';
-
-/** Zod's Standard Schema entry answers with a promise both for an async rule and for a rule that throws. */
-function zodAccepts(schema: unknown, value: unknown): boolean | undefined {
-  const verdict = validateStandard(schema as StandardSchema, value);
-  if (!(verdict instanceof Promise)) return verdict.valid;
-  try {
-    return (schema as { safeParse(value: unknown): { success: boolean } }).safeParse(value).success;
-  } catch (error) {
-    return /async|synchronous/i.test(String(error)) ? undefined : false;
-  }
-}
 
 function zodDocument<Z>(schema: StandardSchema, { root, origins }: Converted<Z>): SchemaDocument {
   return {

@@ -29,3 +29,14 @@ export function validateStandard(schema: StandardSchema, value: unknown): Verdic
     return threw(error);
   }
 }
+
+/** Zod's Standard Schema entry answers with a promise both for an async rule and for a rule that throws. */
+export function zodAccepts(schema: unknown, value: unknown): boolean | undefined {
+  const verdict = validateStandard(schema as StandardSchema, value);
+  if (!(verdict instanceof Promise)) return verdict.valid;
+  try {
+    return (schema as { safeParse(value: unknown): { success: boolean } }).safeParse(value).success;
+  } catch (error) {
+    return /async|synchronous/i.test(String(error)) ? undefined : false;
+  }
+}

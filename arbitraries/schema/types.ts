@@ -50,6 +50,8 @@ export interface SchemaNode {
   'x-flags'?: string;
   /** Only the validator knows the whole rule. Holds the rule's source code, where it is visible. */
   'x-refined'?: string;
+  /** Values that may get through a transform, guessed from the schema behind it. */
+  'x-hints'?: unknown[];
   /** Any value is accepted, and a bad one is replaced: Zod's `catch`. */
   'x-fallback'?: boolean;
   [keyword: string]: unknown;

@@ -93,9 +93,11 @@ export function pipeNode(first: SchemaNode, second: SchemaNode): SchemaNode {
   const isUntransformed = first['x-refined'] === undefined;
   const passesOn =
     takesAnything || (isUntransformed && first.type !== undefined && first.type === second.type);
-  return refine(
-    passesOn ? { allOf: [first, second] } : { ...first, examples: first.examples ?? second.enum },
-  );
+  if (passesOn) return refine({ allOf: [first, second] });
+  const { minimum, maximum, exclusiveMinimum = NaN, exclusiveMaximum = NaN } = second;
+  const bounds = [minimum, maximum, exclusiveMinimum + 1, exclusiveMaximum - 1].filter(Number.isFinite);
+  const hints = second.enum ?? bounds;
+  return refine({ ...first, 'x-hints': first.type === 'string' ? hints.map(String) : hints });
 }
 
 /** A default that a function makes anew, such as an id or the time, is left out: runs must repeat. */

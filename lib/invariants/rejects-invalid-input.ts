@@ -19,7 +19,8 @@ import { lastingDifferences, mainEffectsOf, conductOf } from './support/compare.
 import { sentFor } from './support/needs.js';
 import { fallbackReadings, losslessReadings } from './support/readings.js';
 
-const EXTRA_KEY = /^(?:additionalProperties|unrecognized_keys|unevaluatedProperties)$/;
+/** Extra keys have an invariant of their own, and validators differ on rounding. */
+const NOT_JUDGED = /^(?:additionalProperties|unrecognized_keys|unevaluatedProperties|rounding)$/;
 const WRONG_TYPE = /^(?:type|invalid_type|required|anyOf|invalid_union)$/;
 const DECLARED_FALLBACK = /clamp|capped|truncat|falls? back|rounded|ignored|otherwise|treated as/i;
 
@@ -136,7 +137,7 @@ export const rejectsInvalidInput = defineInvariant({
     const { verdict, outcome, args, group } = observation;
     if (verdict.valid) return outcome.kind === 'ok' ? judgeValid(observation) : notJudged('');
     if (outcome.kind !== 'ok') return outcome.isRefusal ? undefined : notJudged('');
-    const issues = verdict.issues.filter(({ code }) => !EXTRA_KEY.test(code ?? ''));
+    const issues = verdict.issues.filter(({ code }) => !NOT_JUDGED.test(code ?? ''));
     const issue = issues.find(
       ({ path }) => path.length === Math.min(...issues.map((each) => each.path.length)),
     );

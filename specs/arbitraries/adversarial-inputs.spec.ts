@@ -50,7 +50,16 @@ describe('edgeCases', () => {
     expect(at('filter', 'genres', 0)).to.include.members(['drama', 'noir']);
     expect(at('filter', 'source', 'shelf')).to.include(-1);
     expect(at('filter', 'source', 'url')).to.include('');
-    expect(at('filter', 'since')).to.include.members(['1999-12-31', '2023-02-29']);
+    expect(at('filter', 'since')).to.include.members(['1999-12-31', '2023-02-29', '2024-02-29']);
+  });
+
+  it('tries each of two fields that exclude each other in a valid call', () => {
+    const schema = z
+      .object({ email: z.string(), phone: z.string() })
+      .partial()
+      .refine(({ email, phone }) => (email === undefined) !== (phone === undefined));
+    const valid = edgeCases(schema).filter((each) => each.valid);
+    expect(valid.map(({ value }) => value)).to.deep.include.members([{ email: '%' }, { phone: '%' }]);
   });
 
   it("marks each case with the validator's verdict", () => {

@@ -113,6 +113,17 @@ describe('validInputs', () => {
       expectServed(schema, new Ajv({ strict: false }).compile(schema));
     });
 
+    it("Python's patterns and formats", () => {
+      const schema = object({
+        code: text({ pattern: '(?i)\\A(?P<half>[a-c]{2})-(?P=half)\\Z' }),
+        id: text({ format: 'uuid4' }),
+      });
+      expectServed(
+        schema,
+        ({ code, id }) => /^([a-c]{2})-\1$/i.test(code) && z.uuidv4().safeParse(id).success,
+      );
+    });
+
     it('every branch of a recursive union', () => {
       const values = expectServed({ anyOf: [object({ inner: { $ref: '#' } }), { const: 1 }] }, () => true);
       expect(values.some((value) => value.inner?.inner)).to.equal(true);
@@ -138,6 +149,15 @@ describe('validInputs', () => {
         }),
         'a transform and a pipe': zod.string().transform(Number).pipe(zod.number().int().positive()),
         preprocessing: zod.preprocess((value) => value, zod.object({ a: zod.number() })),
+        'a required field that is preprocessed': zod.object({
+          n: zod.preprocess(Number, zod.number().int()),
+        }),
+        'a narrow range behind a transform': zod
+          .string()
+          .transform(Number)
+          .pipe(zod.number().min(1990).max(1991))
+          .array()
+          .min(1),
         'a lazy type': tree,
         'an intersection': zod.object({ a: zod.string() }).and(zod.object({ b: zod.number() })),
         'a discriminated union': zod.discriminatedUnion('k', [
