@@ -1,13 +1,12 @@
 import { FieldTable } from '../../arbitraries/build/field-table.js';
 import type { Field } from '../../arbitraries/build/field.js';
 import { readSchema } from '../../arbitraries/schema/read-schema.js';
-import { distinct, fieldName, type Path } from '../../arbitraries/values.js';
 import { isNamed } from '../errors.js';
 import type { Severity } from '../invariant.js';
 import type { Tool } from '../tool.js';
 
 export interface Parameter {
-  /** Such as `lines[].sku`. The arguments as a whole have an empty name. */
+  /** Such as `lines[].sku`, `pair[0]` or `labels.*`. The arguments as a whole have an empty name. */
   name: string;
   field: Field;
   isRequired: boolean;
@@ -21,8 +20,29 @@ export interface Definition {
   defect?: string;
 }
 
+export const LINT_RULES = [
+  'duplicate-name',
+  'invalid-name',
+  'confusable-name',
+  'missing-description',
+  'duplicate-description',
+  'undescribed-parameter',
+  'undeclared-required',
+  'invalid-default',
+  'invalid-example',
+  'enum-in-prose',
+  'empty-query',
+  'unbounded-limit',
+  'identity-argument',
+  'array-without-items',
+  'unsendable-type',
+  'openai-strict',
+  'valid-definition',
+  'breaking-change',
+] as const;
+
 export interface Problem {
-  rule: string;
+  rule: (typeof LINT_RULES)[number];
   severity: Severity;
   message: string;
   path?: string;
@@ -30,38 +50,40 @@ export interface Problem {
 
 const MAX_PARAMETERS = 2000;
 
-function parametersOf(
-  field: Field,
-  path: Path,
-  isRequired: boolean,
-  ancestors: Field[],
-  all: Parameter[],
-): Parameter[] {
-  if (ancestors.includes(field) || all.length >= MAX_PARAMETERS) return all;
+type Place = Omit<Parameter, 'description'>;
+
+function placesIn({ name, field }: Place): Place[] {
+  const variants = field.variants.filter(({ literals }) => !literals);
+  const objects = variants.filter(({ type }) => type === 'object');
+  const keyed = objects.flatMap((variant) => {
+    const isRecord = variant.all('additionalProperties').some((schema) => typeof schema === 'object');
+    return [...variant.declaredKeys(), ...(isRecord ? ['*'] : [])].map((key) => ({
+      name: name ? `${name}.${key}` : key,
+      field: field.property(variant, key),
+      isRequired: objects.every((each) => each.required().includes(key)),
+    }));
+  });
+  const items = variants
+    .filter(({ type }) => type === 'array')
+    .flatMap((variant) => {
+      const hasRest = variant.all('items').some(Boolean);
+      return Array.from({ length: variant.tupleLength() + Number(hasRest) }, (_, index) => ({
+        name: `${name}[${index < variant.tupleLength() ? index : ''}]`,
+        field: field.item(variant, index),
+        isRequired: true,
+      }));
+    });
+  return [...keyed, ...items];
+}
+
+/** A name comes once for each schema that the branches of a union give it. */
+function parametersOf(place: Place, ancestors: Field[], all: Parameter[]): Parameter[] {
+  const { name, field } = place;
+  const isKnown = all.some((each) => each.field === field && each.name === name);
+  if (isKnown || ancestors.includes(field) || all.length >= MAX_PARAMETERS) return all;
   const [description = ''] = field.variants.flatMap((variant) => variant.all('description'));
-  all.push({ name: fieldName(path), field, isRequired, description });
-  const objects = field.variants.filter(({ type }) => type === 'object');
-  for (const variant of field.variants.filter(({ literals }) => !literals)) {
-    for (const key of variant.type === 'object' ? variant.declaredKeys() : []) {
-      const isAlwaysRequired = objects.every((each) => each.required().includes(key));
-      parametersOf(
-        field.property(variant, key),
-        [...path, key],
-        isAlwaysRequired,
-        [...ancestors, field],
-        all,
-      );
-    }
-    if (variant.type === 'array' && variant.all('items').length > 0) {
-      parametersOf(
-        field.item(variant, variant.tupleLength()),
-        [...path, 0],
-        true,
-        [...ancestors, field],
-        all,
-      );
-    }
-  }
+  all.push({ ...place, description });
+  for (const inner of placesIn(place)) parametersOf(inner, [...ancestors, field], all);
   return all;
 }
 
@@ -71,7 +93,7 @@ export function definitionOf(tool: Tool): Definition {
     const document = readSchema(tool.input);
     document.validate({});
     const root = new FieldTable(document, {}, false).field([document.root], [], []);
-    return { tool, parameters: distinct(parametersOf(root, [], true, [], []), ({ name }) => name) };
+    return { tool, parameters: parametersOf({ name: '', field: root, isRequired: true }, [], []) };
   } catch (error) {
     if (!isNamed(error, 'SchemaError')) throw error;
     return { tool, parameters: [], defect: error.message };

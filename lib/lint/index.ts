@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { distinct } from '../../arbitraries/values.js';
 import { withToolsRecognised } from '../adapters/recognise.js';
-import { checkOptions, is, oneOf } from '../check-options.js';
+import { checkOptions, is, oneOf, suggestion } from '../check-options.js';
 import { faultId } from '../engine/judge.js';
 import { toolsIn } from '../engine/tool-list.js';
 import { SetupError } from '../errors.js';
 import type { Severity } from '../invariant.js';
 import { failsRun, FORMAT_VERSION, type Finding } from '../report/report.js';
-import { definitionOf, type Problem } from './definition.js';
+import { definitionOf, LINT_RULES, type Problem } from './definition.js';
 import { namingProblems } from './names.js';
 import { parameterProblems } from './parameters.js';
 import { breakingChanges, contractsOf, readSnapshot, writeSnapshot } from './snapshot.js';
@@ -50,6 +50,9 @@ export function lintTools(list: object, options: LintOptions = {}): LintReport {
     );
   if (updateSnapshot && snapshot === undefined)
     throw new SetupError('Updating a snapshot needs the path of one.');
+  const unknown = Object.keys(skip).find((name) => !LINT_RULES.some((rule) => rule === name));
+  if (unknown !== undefined)
+    throw new SetupError(`There is no rule "${unknown}" to skip. ${suggestion(unknown, LINT_RULES)}`);
   const tools = toolsIn(withToolsRecognised(list, {}));
   const definitions = tools.map(definitionOf);
   const problems: (Problem & { tool: string })[] = definitions.flatMap((definition, index) =>
@@ -61,7 +64,7 @@ export function lintTools(list: object, options: LintOptions = {}): LintReport {
     // Read even when it is to be replaced: a damaged or newer file stays as it is.
     const saved = updateSnapshot && !existsSync(snapshot) ? {} : readSnapshot(snapshot);
     if (updateSnapshot) writeSnapshot(snapshot, contractsOf(definitions));
-    else problems.push(...breakingChanges(saved, contractsOf(definitions)));
+    else problems.push(...breakingChanges(saved, definitions));
   }
   const all = problems
     .filter(({ rule }) => !Object.hasOwn(skip, rule))

@@ -1,4 +1,5 @@
-import { boundsOf } from '../../arbitraries/build/numbers.js';
+import type { Field } from '../../arbitraries/build/field.js';
+import { boundsOf, isNearlyMultiple } from '../../arbitraries/build/numbers.js';
 import { distinct, wordsOf } from '../../arbitraries/values.js';
 import { printValue } from '../report/print-value.js';
 import { inferRole } from '../roles.js';
@@ -9,8 +10,39 @@ const LISTED_VALUES = new RegExp(
   String.raw`\b(?:one of|must be|(?:allowed|valid|possible|supported) (?:values|options)(?: are)?|options)\b:? *\(?${VALUE}(?:(?:, *(?:or )?| or | *\| *)${VALUE})+ *(?:[.;)\n(]|$)`,
   'i',
 );
+const QUOTED = String.raw`["'\x60][\w.-]+["'\x60]`;
+/** `'asc' or 'desc'` and `open | closed`, as the whole description or all that follows a colon. */
+const BARE_VALUES = new RegExp(
+  String.raw`(?:^|[:(] *|\beither )(?:(?:${QUOTED}, *)*${QUOTED},? or ${QUOTED}|${VALUE}(?: \| ${VALUE})+)\)?\.?$`,
+  'i',
+);
+const OPEN_LIST = /e\.g\.|example|such as|\blike\b|\betc\b/i;
 const QUERY_NAME = /^(?:q|query|keywords?|search(?: (?:query|term|text))?|term)$/;
 const IDENTITY = /^(?:tenant(?: id)?|(?:current )?user id|caller id)$/;
+
+function forbids(field: Field, value: unknown): boolean {
+  const units = field.variants.flatMap((variant) => variant.all('multipleOf'));
+  return (
+    !field.accepts(value) &&
+    !units.some((unit) => isNearlyMultiple(value, unit) && !Number.isInteger(Number(value) / unit))
+  );
+}
+
+/** Whether JSON, which is all that a model can send, has no way to fill the field. Coercion gives it one. */
+function isUnsendable(field: Field): boolean {
+  const isNative = ({ type }: { type: string }): boolean => ['date', 'bigint', 'set', 'map'].includes(type);
+  const asJson = (value: unknown): unknown =>
+    value instanceof Date
+      ? value.toJSON()
+      : typeof value === 'bigint'
+        ? String(value)
+        : [...(value as Iterable<unknown>)];
+  const variants = field.variants.filter(({ type }) => type !== 'null');
+  if (variants.length === 0 || !variants.every(isNative)) return false;
+  return field
+    .options()
+    .every(({ variant, ordinary }) => !isNative(variant) || !field.accepts(asJson(ordinary)));
+}
 
 function* problemsOf(
   { name, field, isRequired, description }: Parameter,
@@ -18,7 +50,7 @@ function* problemsOf(
 ): Generator<Problem> {
   const { variants } = field;
   const words = wordsOf(field.name).join(' ');
-  const problem = (rule: string, severity: Problem['severity'], text: string): Problem => ({
+  const problem = (rule: Problem['rule'], severity: Problem['severity'], text: string): Problem => ({
     rule,
     severity,
     message: `${name ? `"${name}"` : 'The schema'} ${text}`,
@@ -38,10 +70,10 @@ function* problemsOf(
 
   const defaults = variants
     .flatMap((variant) => variant.all('default'))
-    .filter((value) => !field.accepts(value));
+    .filter((value) => forbids(field, value));
   const examples = variants
     .flatMap((variant) => variant.all('examples').flat())
-    .filter((value) => !field.accepts(value));
+    .filter((value) => forbids(field, value));
   // Python's `= None` is published as a null default, and means only "absent".
   if (defaults.length > 0)
     yield problem(
@@ -58,6 +90,14 @@ function* problemsOf(
 
   const [variant] = variants.filter(({ type }) => type !== 'null');
   if (!variant) return;
+  if (name === '' && !variants.some(({ type }) => type === 'object'))
+    yield problem('unsendable-type', 'warning', 'is no object, and arguments always are one.');
+  else if (isUnsendable(field))
+    yield problem(
+      'unsendable-type',
+      'warning',
+      `takes a ${variant.type}, which JSON lacks. Coerce it, or take text.`,
+    );
   const isOpenArray =
     variant.type === 'array' &&
     variant.all('type').length > 0 &&
@@ -72,7 +112,9 @@ function* problemsOf(
   const role =
     tool.roles?.[name] ??
     inferRole({ name: field.name, description, type: variant.type, format: undefined, isEnum: false }, tool);
-  if (variant.type === 'string' && LISTED_VALUES.test(description))
+  const listsValues =
+    LISTED_VALUES.test(description) || (BARE_VALUES.test(description) && !OPEN_LIST.test(description));
+  if (variant.type === 'string' && listsValues)
     yield problem('enum-in-prose', 'warning', 'lists its values in prose. Declare them as an enum.');
   if (role === 'query' && isRequired && (QUERY_NAME.test(words) || tool.roles?.[name]) && field.accepts('')) {
     yield problem('empty-query', 'warning', 'may be empty. Give it a minimum length.');
@@ -129,10 +171,10 @@ export function* parameterProblems(definition: Definition, strict: boolean): Gen
     };
   }
   // One warning for a tool, and none for a field whose few values speak for it.
-  const bare = parameters.filter(
-    ({ name, field, description }) =>
-      /^[^.[]+$/.test(name) &&
-      !description.trim() &&
+  const bare = distinct(parameters, ({ name }) => name).filter(
+    ({ name, field }) =>
+      /^[^.[*]+$/.test(name) &&
+      !parameters.some((each) => each.name === name && each.description.trim()) &&
       !field.variants.every(({ literals }) => literals) &&
       ![`${name}:`, `${name} (`, `\`${name}\``].some((mention) => tool.description.includes(mention)),
   );

@@ -58,6 +58,14 @@ const rules: Record<string, [faulty: object[], sound: object[]]> = {
     [define({ a: text({ type: 'array' }) })],
     [define({ a: text({ type: 'array', items: text() }) })],
   ],
+  'unsendable-type': [
+    [tool('list', z.object({ since: z.date().describe('A day.') }), () => 1, { description: 'Lists.' })],
+    [
+      tool('list', z.object({ since: z.coerce.date().describe('A day.') }), () => 1, {
+        description: 'Lists.',
+      }),
+    ],
+  ],
   'openai-strict': [
     [define({ a: text() }, { strict: true })],
     [define({}, { strict: true, parameters: closed })],
@@ -74,47 +82,38 @@ describe('lintTools', () => {
       expect([rulesOf(faulty), rulesOf(sound)]).to.deep.equal([[rule], []]));
   }
 
-  describe('with a snapshot', () => {
-    const snapshot = join(scratch(), 'definitions.json');
-    const shape = { id: z.int().max(99), state: z.enum(['open', 'paid']), note: z.string().optional() };
-    const lint = (fields, options = {}) =>
-      lintTools([tool('get_order', z.object(fields), () => 1)], { snapshot, ...options })
-        .findings.filter(({ invariant }) => invariant === 'breaking-change')
-        .map(({ message }) => message);
-    before(() => lint(shape, { updateSnapshot: true }));
-
-    it('lets widening changes pass', () => {
-      expect(
-        lint({
-          id: z.number(),
-          state: z.string().optional(),
-          note: shape.note,
-          page: z.object({ size: z.int() }).optional(),
-        }),
-      ).to.deep.equal([]);
-    });
-
-    it('names each change that breaks callers', () => {
-      expect(lint({ id: z.int().max(9), state: z.enum(['open']), page: z.int() })).to.deep.equal([
-        '"id" has a lower maximum (value 9).',
-        '"state" no longer takes "paid".',
-        '"note" is gone.',
-        '"page" is now required.',
-      ]);
-      expect(rulesOf([other({})], { snapshot })).to.deep.equal(['breaking-change']);
-    });
-
-    it('still opens one of format version 1', () =>
-      expect(lint(shape, { snapshot: fixture('saved/definitions-v1.json') })).to.deep.equal([]));
-
-    it('leaves a newer file untouched', () => {
-      writeFileSync(`${snapshot}.new`, '{"version":2}');
-      expect(() => lint(shape, { snapshot: `${snapshot}.new`, updateSnapshot: true })).to.throw(
-        'newer toolshake',
-      );
-      expect(readFileSync(`${snapshot}.new`, 'utf8')).to.equal('{"version":2}');
-    });
+  it('knows values that are listed without a lead-in, and leaves examples alone', () => {
+    const listed = ["'asc' or 'desc'", 'State: open | closed', 'The order ("new", "old" or "top").'];
+    const open = ["A city, e.g.: 'Oslo' or 'Rome'", 'A name or an id', "Use 'a' or 'b' as a prefix"];
+    const warns = (description) => rulesOf([define({ a: text({ description }) })]).includes('enum-in-prose');
+    expect([...listed, ...open].filter(warns)).to.deep.equal(listed);
   });
+
+  it("takes a transform's output as a default, and a price as a multiple of a cent", () => {
+    const input = z.object({
+      exact: z.stringbool().default(false).describe('Exact.'),
+      tags: z
+        .string()
+        .transform((tags) => tags.split(','))
+        .default([])
+        .describe('Tags.'),
+      level: z
+        .string()
+        .transform(Number)
+        .pipe(z.literal([1, 2]))
+        .describe('Level.'),
+    });
+    const price = text({ type: 'number', multipleOf: 0.01, default: 19.99, examples: [0.07] });
+    expect(
+      rulesOf([tool('list', input, () => 1, { description: 'Lists.' }), define({ price })]),
+    ).to.deep.equal([]);
+    expect(rulesOf([define({ price: { ...price, default: 19.995 } })])).to.deep.equal(['invalid-default']);
+  });
+
+  it('refuses to skip a rule that does not exist', () =>
+    expect(() => rulesOf([define()], { skip: { 'empty-querry': 'a typo' } })).to.throw(
+      'Did you mean "empty-query"?',
+    ));
 });
 
 describe('drift', () => {
