@@ -120,6 +120,36 @@ describe('adapters', () => {
     expect(formatReport(report)).to.match(/Skipped never-crashes[^]*hides\s+errors/);
   });
 
+  it('LangChain: a handler gets the call that it answers', async () => {
+    const answer = langChainTool((_, config) => `Answer to ${config.toolCall.id}`, {
+      name,
+      description,
+      schema: input,
+    });
+    expect(faultsIn(await fuzz(fromLangChainTools([answer]), { seed: 1 }))).to.deep.equal([]);
+  });
+
+  it('ai: a crash in toModelOutput is found, after a result and after a stream', async () => {
+    const executes = [
+      ({ id }) => (id ? { id } : null),
+      async function* ({ id }) {
+        yield id ? { id } : null;
+      },
+    ];
+    for (const execute of executes) {
+      const faultsWith = async (show) => {
+        const toModelOutput = ({ output }) => ({ type: 'text', value: show(output) });
+        return faultsIn(
+          await fuzz(fromAiTools({ [name]: ai7.tool({ inputSchema: input, execute, toModelOutput }) }), {
+            seed: 1,
+          }),
+        );
+      };
+      expect(await faultsWith((output) => output.id)).to.deep.equal([`${name} never-crashes`]);
+      expect(await faultsWith((output) => output?.id ?? 'Nothing.')).to.deep.equal([]);
+    }
+  });
+
   it('a plain JSON Schema that the SDK does not enforce leaves the handler to defend itself', async () => {
     const schema = { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] } as const;
     const shout = ({ text }) => text.toUpperCase();

@@ -26,6 +26,21 @@ async function parsedBy(validate: NonNullable<Wrapped['validate']>, args: unknow
   return value;
 }
 
+/** The SDK calls `toModelOutput` on a result, or on the last that a handler streams, and fails if that throws. */
+function shownToModel(result: unknown, show: (output: unknown) => unknown): unknown {
+  if (!(Symbol.asyncIterator in Object(result))) {
+    return Promise.resolve(result).then(async (output) => {
+      await show(output);
+      return output;
+    });
+  }
+  return (async function* () {
+    let output: unknown;
+    for await (output of result as AsyncIterable<unknown>) yield output;
+    await show(output);
+  })();
+}
+
 export const ai: Adapter = {
   what: 'a tool of the ai package',
   recognises: (value) =>
@@ -35,6 +50,7 @@ export const ai: Adapter = {
   convert(tool: Foreign, name) {
     const { jsonSchema: input, validate } = unwrapped(tool.inputSchema, name);
     const execute = tool.execute as Handler | undefined;
+    const toModelOutput = tool.toModelOutput as Handler | undefined;
     const run: Tool['run'] = (args, context, extras) => {
       // Version 7 passes the context as `context`, and version 6 as `experimental_context`.
       const options = {
@@ -44,7 +60,13 @@ export const ai: Adapter = {
         context,
         experimental_context: context,
       };
-      const call = (parsed: unknown): unknown => execute!.call(tool, parsed, options);
+      const call = (parsed: unknown): unknown => {
+        const result = execute!.call(tool, parsed, options);
+        if (!toModelOutput) return result;
+        return shownToModel(result, (output) =>
+          toModelOutput({ toolCallId: options.toolCallId, input: parsed, output }),
+        );
+      };
       return validate ? parseThenRun(args, (raw) => parsedBy(validate, raw), call) : call(args);
     };
     return {
@@ -53,7 +75,9 @@ export const ai: Adapter = {
       input,
       output: tool.outputSchema === undefined ? undefined : unwrapped(tool.outputSchema, name).jsonSchema,
       isJsonOnly: true,
+      isStrict: tool.strict === true,
       handler: execute,
+      ...(toModelOutput && { skip: { 'bounded-output': 'toModelOutput decides how much the model reads' } }),
       ...(execute && { run }),
     };
   },

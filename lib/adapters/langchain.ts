@@ -18,6 +18,8 @@ export const langChain: Adapter = {
         context,
         configurable: isPlainObject(context) ? context : {},
         signal,
+        toolCall: { id: 'toolshake', name: tool.name, args, type: 'tool_call' },
+        toolCallId: 'toolshake',
       };
       const result = await (tool._call as Handler)(args, undefined, config);
       return tool.responseFormat === 'content_and_artifact' && Array.isArray(result) ? result[0] : result;

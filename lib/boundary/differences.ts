@@ -1,4 +1,4 @@
-import { fingerprint, isPlainObject, valueAt } from '../../arbitraries/values.js';
+import { fingerprint, isPlainObject, leavesOf, valueAt, withValueAt } from '../../arbitraries/values.js';
 
 export interface Difference {
   /** A JSON Pointer, such as `/arguments/limit`. */
@@ -27,6 +27,27 @@ function compare(expected: unknown, observed: unknown, path: string): Difference
   const keys = new Set([...Object.keys(expected as object), ...Object.keys(observed as object)]);
   return [...keys].flatMap((key) =>
     compare(valueAt(expected, [key]), valueAt(observed, [key]), path + step(key)),
+  );
+}
+
+/** A default such as a new id differs between two parses. There, any observed value of its type will do. */
+export function allowingFresh(first: unknown, second: unknown, observed: unknown): unknown {
+  if (!isPlainObject(first) && !Array.isArray(first)) {
+    return fingerprint(first) !== fingerprint(second) && typeof observed === typeof first ? observed : first;
+  }
+  const at = (value: unknown, key: string | number): unknown =>
+    allowingFresh(value, valueAt(second, [key]), valueAt(observed, [key]));
+  return Array.isArray(first)
+    ? first.map(at)
+    : Object.fromEntries(Object.entries(first).map(([key, value]) => [key, at(value, key)]));
+}
+
+/** JSON writes a Date as text, and loses nothing by that. */
+export function withDatesAsText<T>(view: T): T {
+  return leavesOf(view).reduce(
+    (result, { path, value }) =>
+      value instanceof Date ? (withValueAt(result, path, value.toJSON()) as T) : result,
+    view,
   );
 }
 

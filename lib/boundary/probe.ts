@@ -7,7 +7,14 @@ import { distinct, isJsonValue, isPlainObject } from '../../arbitraries/values.j
 import { checkOptions, is, type Rule } from '../check-options.js';
 import { reduce } from '../engine/reduce.js';
 import { isNamed, messageOf } from '../errors.js';
-import { boundaryOf, firstFault, type Boundary, type Waivers } from './differences.js';
+import {
+  allowingFresh,
+  boundaryOf,
+  firstFault,
+  withDatesAsText,
+  type Boundary,
+  type Waivers,
+} from './differences.js';
 import { Sdks, Unsupported, type SdkOptions } from './sdk.js';
 
 type BoundaryName = 'input' | 'result' | 'error';
@@ -112,9 +119,12 @@ async function observeAll(
   async function inputBoundary(args: unknown): Promise<Boundary> {
     const verdict = await validate(structuredClone(args));
     const { received } = await inTime(driver.call(args, 'result'));
+    const again = await validate(structuredClone(args));
     const expected = {
       handlerCalled: verdict.valid,
-      ...(verdict.valid && received && { arguments: verdict.value }),
+      ...(verdict.valid &&
+        again.valid &&
+        received && { arguments: allowingFresh(verdict.value, again.value, received.arguments) }),
     };
     return boundaryOf(
       { ...expected, ...expect.input },
@@ -158,7 +168,8 @@ async function observeAll(
       throw new Error(
         `The handler was not reached, so the ${name} boundary cannot be probed. Pass valid args.`,
       );
-    boundaries[name] = boundaryOf({ ...(await driver.expected(name)), ...expect[name] }, client, waive);
+    const derived = allowingFresh(await driver.expected(name), await driver.expected(name), client) as View;
+    boundaries[name] = boundaryOf(withDatesAsText({ ...derived, ...expect[name] }), client, waive);
   }
   return { args, boundaries };
 }

@@ -15,6 +15,7 @@ import type { Session, Trace } from './session.js';
 import type { Prepared } from './subject.js';
 
 const RANDOM_GUESSES = 40;
+const CONFIRMING = /^(?:confirm(?:ation)?|repeat|again)$/;
 
 export const hasVerb = ({ subject }: Prepared, verbs: RegExp): boolean =>
   wordsOf(subject.name).some((word) => verbs.test(word));
@@ -69,6 +70,24 @@ async function personalised({ subject, model }: Prepared, round: number): Promis
     if ((await subject.validate(changed)).valid) args = changed;
   }
   return args;
+}
+
+/** `confirmName` must repeat `name`. */
+function withConfirmations(calls: Case, { subject }: Prepared): Case {
+  const { args } = calls.at(-1)!;
+  return subject.fields.reduce((result, field) => {
+    const words = wordsOf(field.name);
+    const topic = words.filter((word) => !CONFIRMING.test(word));
+    if (topic.length === words.length || valueAt(args, field.path) === undefined) return result;
+    const original = subject.fields.find(
+      (other) =>
+        other !== field &&
+        other.type === field.type &&
+        topic.every((word) => wordsOf(other.name).includes(word)),
+    );
+    const value = original && valueAt(args, original.path);
+    return value === undefined || !topic.length ? result : vary(result, field, { value });
+  }, calls);
 }
 
 /** Calls that might succeed after `lead`, the likeliest first. Each round uses other words. */
@@ -177,7 +196,7 @@ export async function guessesFor(
     ...withOptional,
     ...fromHints,
     ...atRandom,
-  ];
+  ].map((calls) => withConfirmations(calls, tool));
   const verdicts = await Promise.all(guesses.map((calls) => subject.validate(calls.at(-1)!.args)));
   return [
     ...(round === 0 ? examples : []),

@@ -104,7 +104,7 @@ function fitOf(fact: Fact, field: InputField, tool: Subject): number {
     : 0;
 }
 
-function valuesFrom({ value, source }: Fact, fit: number, field: InputField): RealValue[] {
+function valuesFrom({ value, key, source }: Fact, fit: number, field: InputField): RealValue[] {
   if (field.type === 'number' || field.type === 'integer') {
     return /^-?\d+(?:\.\d+)?$/.test(String(value))
       ? [{ value: Number(value), fit, ...(source && { source }) }]
@@ -121,12 +121,15 @@ function valuesFrom({ value, source }: Fact, fit: number, field: InputField): Re
         .slice(0, 4)
     : [];
   const words = field.role === 'query' ? (text.match(/\p{L}{4,}/gu) ?? []).slice(0, 2) : [];
+  // A tool that keeps a file for each thing names the thing without the folder and the extension.
+  const stem =
+    key.at(-1) === 'path' && field.role !== 'path' ? (/([^/]+)\.\w+$/.exec(text)?.slice(1) ?? []) : [];
   const whole =
     text.length > 200 || lines.length > 0 || PHRASES.noMatches.test(text)
       ? []
       : [{ value: text, fit, ...(source && { source }) }];
   // What a tool reported about itself, such as an absolute path, is not safe to feed to another.
-  return [...whole, ...[...words, ...lines].map((part) => ({ value: part, fit }))].filter((real) => {
+  return [...whole, ...[...stem, ...words, ...lines].map((part) => ({ value: part, fit }))].filter((real) => {
     return (
       isInert(real.value) ||
       (source !== undefined && source.call === undefined && /^[^\s/]+@[\w.-]+$/.test(real.value))

@@ -32,10 +32,17 @@ function isMeant(text: string, word: string, at: number, { tool }: Observation):
   );
 }
 
+/** A null that was sent is written just so into YAML, such as a note's front matter. */
+const isYamlValue = (text: string, at: number): boolean =>
+  /^---\n|\n$/.test(text) &&
+  /(?:^|\n)(?:.*:| *-) $/.test(text.slice(0, at)) &&
+  text[at + 'null'.length] === '\n';
+
 function placeholderIn(text: unknown, observation: Observation): string | undefined {
   if (typeof text !== 'string' || text.length > MAX_LENGTH || !ANY_PLACEHOLDER.test(text)) return undefined;
+  const sent = leavesOf(observation.steps.map(({ args }) => args));
   const given = stringsIn([
-    observation.steps.map(({ args }) => args),
+    sent.map(({ path, value }) => [path, value]),
     observation.before,
     [...observation.survey.leftovers],
   ]).join('\n');
@@ -43,6 +50,7 @@ function placeholderIn(text: unknown, observation: Observation): string | undefi
     ({ 0: word, index }) =>
       !given.includes(word) &&
       !mentions(given.toLowerCase(), word.toLowerCase()) &&
+      !(word === 'null' && sent.some(({ value }) => value === null) && isYamlValue(text, index)) &&
       !isMeant(text, word, index, observation),
   )?.[0];
 }

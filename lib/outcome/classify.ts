@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../arbitraries/values.js';
+import { distinct, isPlainObject, valueAt, type PlainObject } from '../../arbitraries/values.js';
 import { PHRASES } from '../data/phrases.js';
 import { messageOf, SetupError } from '../errors.js';
 import type { RawReply, Tool } from '../tool.js';
@@ -52,7 +52,7 @@ function isErrorText(text: string, args: unknown): boolean {
   );
 }
 
-function errorMessageIn(data: unknown): string {
+function errorMessageIn({ data, value: whole }: Outcome): string {
   if (!isPlainObject(data)) return textOf(data);
   const told = Object.entries(data).filter(([key, value]) => {
     return (
@@ -62,12 +62,16 @@ function errorMessageIn(data: unknown): string {
       !/^(?:error|fail(?:ed|ure)?)$/i.test(String(value))
     );
   });
-  return told.map(([, value]) => textOf(value)).join('\n');
+  // Beside structured content, the words of an error may be in the text alone.
+  const parts =
+    valueAt(whole, ['structuredContent']) === undefined ? [] : [valueAt(whole, ['content'])].flat();
+  const prose = parts.map((part) => textOf(valueAt(part, ['text']))).filter((text) => !/^\s*[[{]/.test(text));
+  return distinct([...prose, ...told.map(([, value]) => textOf(value))]).join('\n');
 }
 
 /** Turns a reply that is known to be an error into a rejection, a failure or a crash. */
 export function asError(outcome: Outcome, args: unknown): Outcome {
-  const message = (outcome.message ??= errorMessageIn(outcome.data));
+  const message = (outcome.message ??= errorMessageIn(outcome));
   const texts = outcome.wasThrown ? [] : isPlainObject(outcome.data) ? stringsIn(outcome.data) : [message];
   const crash = outcome.wasThrown
     ? crashInError(outcome.raw, args)
@@ -141,7 +145,7 @@ export function classify(tool: Tool, reply: RawReply, args: unknown): Outcome {
   if (!kind) return outcome;
   outcome.kind = kind;
   outcome.isDressedAsSuccess = outcome.isErrorByWording = false;
-  if (kind !== 'ok') outcome.message ??= errorMessageIn(outcome.data);
+  if (kind !== 'ok') outcome.message ??= errorMessageIn(outcome);
   if (kind === 'crashed') outcome.crash ??= { kind: 'declared', message: outcome.message ?? '' };
   else delete outcome.crash;
   return outcome;

@@ -14,6 +14,8 @@ export interface Change {
   slot: string;
   before?: unknown;
   after?: unknown;
+  /** Where this is one token of two texts, the change of the whole text. */
+  whole?: Change;
 }
 
 const GENERATED_KEY = /\d/;

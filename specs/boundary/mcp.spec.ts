@@ -55,6 +55,17 @@ describe('probeMcpTool', () => {
     expect([outcome, boundaries.input!.differences[0].waived]).to.deep.equal(['pass', 'a default']);
   });
 
+  it('expects a default that is new each time to differ, and a Date to arrive as text', async () => {
+    const fresh = z.object({ key: z.string().default(() => crypto.randomUUID()) });
+    const report = await probeMcpTool({
+      input: fresh,
+      result: { at: new Date(0) },
+      transport: 'http',
+      runs: 1,
+    });
+    expect(verdictOf(report)).to.deep.equal(['pass']);
+  });
+
   it('does not pass what it could not probe', async () => {
     const reports = [
       await probeMcpTool({ input: { type: 'object' } }),

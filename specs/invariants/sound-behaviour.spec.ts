@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { defineWorld, formatReport, fuzz } from 'toolshake';
 import { z } from 'zod';
-import { CITIES, found, has, helpdesk, json, notebook, shop, tool } from '../corpus/support.js';
+import { CITIES, content, found, has, helpdesk, json, notebook, shop, tool } from '../corpus/support.js';
 import { scratch } from '../support/processes.js';
 
 const folder = scratch();
@@ -132,6 +132,49 @@ const sound: Record<string, [tools: any, world?: any]> = {
       status: 'failed',
       error: "Cannot read properties of undefined (reading 'rows')",
     })),
+  ],
+  'an error whose words are in the text beside its structured content': [
+    tool('get_city', z.object({ name: z.string() }), ({ name }) =>
+      name === 'sample'
+        ? content('A city.')
+        : { ...content('No such city.', true), structuredContent: { ok: false, city: null } },
+    ),
+  ],
+  'null and "None" that the caller sent, stored as YAML': [
+    tool(
+      'save_page',
+      z.object({ front: z.record(z.string(), z.literal([null, 1])) }),
+      ({ front }, notes) => {
+        const lines = Object.entries(front).map(([key, value]) => `${key.replace(/\W/g, '_')}: ${value}\n`);
+        return notes.set('page', `---\n${lines.join('')}---\n`).size;
+      },
+      { examples: [{ front: { None: 1, due: null } }] },
+    ),
+    notebook,
+  ],
+  'a price that is a multiple of a cent on paper': [
+    tool(
+      'set_price',
+      json({ price: { type: 'number', multipleOf: 0.01, examples: [19.99] } }),
+      (args, notes) => {
+        const price = args?.price;
+        if (typeof price !== 'number' || Number(price.toFixed(2)) !== price)
+          throw new Error('price must be in whole cents');
+        return notes.set('price', price).size;
+      },
+    ),
+    notebook,
+  ],
+  'a deletion that wants its name repeated': [
+    tool(
+      'delete_product',
+      z.object({ sku: z.string(), confirmSku: z.string() }),
+      ({ sku, confirmSku }, { products }) => {
+        if (sku !== confirmSku) throw new Error('The confirmation differs.');
+        return products.splice(products.indexOf(found(products.find((each) => each.sku === sku))), 1).length;
+      },
+    ),
+    shop,
   ],
   'a declared fallback': [
     tool('list_sorted', z.object({ order: z.enum(['asc', 'desc']).catch('asc') }), ({ order }) => ({

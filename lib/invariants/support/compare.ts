@@ -41,7 +41,7 @@ function byToken(change: Change): Change[] {
   return old.flatMap((token, index) =>
     token === current[index]
       ? []
-      : { ...change, slot: `${change.slot}#${index}`, before: token, after: current[index] },
+      : { ...change, slot: `${change.slot}#${index}`, before: token, after: current[index], whole: change },
   );
 }
 
@@ -111,7 +111,8 @@ export const placeOf = ({ path }: Change): string =>
   path.replace(new RegExp(`^records\\.${NO_TENANT}\\b`), 'records');
 
 /** Two long texts are quoted from where they part. */
-export function fromFirstDifference({ before, after }: Change): [unknown, unknown] {
+export function fromFirstDifference(change: Change): [unknown, unknown] {
+  const { before, after } = change.whole ?? change;
   if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
   let common = 0;
   while (common < before.length && before[common] === after[common]) common++;
