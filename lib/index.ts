@@ -26,7 +26,7 @@ export { lastingDifferences } from './invariants/support/compare.js';
 export { lintTools, type LintOptions, type LintReport } from './lint/index.js';
 export type { FuzzOptions } from './options.js';
 export type { Outcome, OutcomeKind } from './outcome/outcome.js';
-export { replay, type Replay, type ReplayOptions, type ReplayResult } from './replay.js';
+export { replay, type Replay, type ReplayOptions, type ReplayResult, type StoredFinding } from './replay.js';
 export type { Finding, InvariantResult, KnownFailure, Report, ToolReport } from './report/report.js';
 export { formatFinding, formatReport } from './report/text.js';
 export type { Role } from './roles.js';

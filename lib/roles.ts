@@ -15,9 +15,15 @@ export interface FieldClues extends Described {
   isEnum: boolean;
 }
 
+/** A name's words, in the singular. */
+export const stemsOf = (name: string): string[] =>
+  wordsOf(name).map((word) => word.replace(/ies$/, 'y').replace(/(?<!s|u)s$/, ''));
+
 export const isIdName = (name: string): boolean => FIELD_WORDS.id.test(wordsOf(name).join(' '));
 
 function numberRole(words: string, { description }: FieldClues, tool: Described): Role {
+  if (words === 'limit' && /^(?:set|update|change|edit|raise|lower)$/.test(wordsOf(tool.name)[0] ?? ''))
+    return 'none';
   const isOtherLimit = words === 'limit' && FIELD_WORDS.otherLimit.test(description || tool.description);
   if (FIELD_WORDS.limit.test(words))
     return isOtherLimit && !FIELD_WORDS.limitDescription.test(description) ? 'none' : 'limit';

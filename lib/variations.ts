@@ -44,6 +44,12 @@ export function inSecondItem(
   return [vary(calls, { ...field, path, put }, value)];
 }
 
+/** The case with another idempotency key of the same form in its last call. */
+export function withOtherKey(calls: Case, field: InputField): Case {
+  const key = String(valueAt(calls.at(-1)!.args, field.path) ?? '');
+  return vary(calls, field, { value: key.slice(0, -1) + (key.endsWith('1') ? '2' : '1') });
+}
+
 /** A value of the same form as `like` that names no record. */
 export function missingValue(field: InputField, like: unknown): unknown {
   if (field.type !== 'string') return Math.min(987_654, field.range.max);

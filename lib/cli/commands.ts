@@ -53,7 +53,7 @@ async function conclude(
   if (error !== undefined || !report) throw new SetupError(error);
   if (!flags.updateBaseline) return EXIT_CODES[report.status];
   console.log(
-    `${flags.baseline} now lists ${count(updateBaseline(flags.baseline!, report), 'known failure')}.`,
+    `${flags.baseline} now lists ${count(updateBaseline(flags.baseline!, report), 'known failure')}, which will not fail a run.`,
   );
   return EXIT_CODES[report.error ? 'error' : 'pass'];
 }
@@ -170,7 +170,7 @@ export function regression(path: string, out: string, { id, module, runner = 'mo
   const specifier = relative(dirname(resolve(out)), resolve(from))
     .replaceAll(sep, '/')
     .replace(/^(?!\.\.\/)/, './');
-  writeAtomically(out, formatRegressionTests(chosen, specifier, runner));
+  writeAtomically(out, formatRegressionTests(chosen, specifier, runner, /\.[cm]?tsx?$/.test(out)));
   console.log(`Wrote ${count(chosen.length, 'test')} to ${out}.`);
   return 0;
 }

@@ -9,7 +9,7 @@ export const FIELD_WORDS = {
   /** A limit on something other than the number of results. */
   otherLimit:
     /\b(?:char\w*|bytes?|words?|tokens?|euros?|dollars?|cents?|amount|spend\w*|credit|expense|budget|overdraft|price|speed|rate|seconds?)\b/i,
-  retryDescription: /idempoten|\bretr(?:y|ies|ied)\b|\btwice\b|de-?dup|duplicate/i,
+  retryDescription: /idempoten|\bretr(?:y|ying|ies|ied)\b|\btwice\b|de-?dup|duplicate/i,
   duration:
     /(?:^| )(?:ms|millis|milliseconds|seconds?|secs?|minutes|delay|duration|timeout|wait|sleep|time|interval)(?: |$)/,
   path: /(?:^| )(?:paths?|filepath|files?|filename|file name|dir|directory|folder|cwd)$/,

@@ -62,8 +62,10 @@ export class BaseCaseFinder {
     const attempts = [plain];
     const helpers = this.relatives(tool).filter((other) => !hasVerb(other, REMOVE_VERBS));
     const writers = helpers.filter(({ subject }) => subject.mayWrite).slice(0, MAX_HELPERS);
+    // A server's records are only what its listings show, which may be nothing.
+    const mayLackRecords = !traits.hasRecords || tool.subject.remote !== undefined;
     const readers =
-      plain.score < 2 && !traits.hasRecords ? helpers.filter(({ subject }) => !subject.mayWrite) : [];
+      plain.score < 2 && mayLackRecords ? helpers.filter(({ subject }) => !subject.mayWrite) : [];
     for (const helper of [...writers, ...readers.slice(0, MAX_HELPERS)]) {
       const lead = await this.leadThrough(helper, depth + 1, round);
       if (lead) attempts.push(await this.bestAfter(concatCases(setup, lead), tool, round + 2));
@@ -75,7 +77,7 @@ export class BaseCaseFinder {
     }
     // With no records to start from, a call after a write has more to act on than a call on empty state.
     const isBare = (attempt: Attempt): number =>
-      Number(attempt === plain && !traits.hasRecords && !tool.subject.mayWrite && !tool.subject.examples);
+      Number(attempt === plain && mayLackRecords && !tool.subject.mayWrite && !tool.subject.examples);
     const ranked = attempts.toSorted((a, b) => b.score - a.score || isBare(a) - isBare(b));
     return ranked.filter(({ score }, index) => index === 0 || score > 0).slice(0, 3);
   }

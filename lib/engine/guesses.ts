@@ -8,9 +8,10 @@ import { fieldName, leavesOf, valueAt, withValueAt, wordsOf } from '../../arbitr
 import { withLastArgs, type Case } from '../case.js';
 import { CREATE_VERBS } from '../data/names.js';
 import type { InputField, RealValue } from '../invariant.js';
+import { stemsOf } from '../roles.js';
 import { tokensOf } from '../state/records.js';
 import { vary } from '../variations.js';
-import { realValuesFor, stemsOf } from './real-values.js';
+import { realValuesFor } from './real-values.js';
 import type { Session, Trace } from './session.js';
 import type { Prepared } from './subject.js';
 

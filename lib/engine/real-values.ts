@@ -1,9 +1,9 @@
 import { isInert } from '../../arbitraries/inert.js';
-import { distinct, lastKey, leavesOf, wordsOf, type Path } from '../../arbitraries/values.js';
+import { distinct, lastKey, leavesOf, type Path } from '../../arbitraries/values.js';
 import type { Reference } from '../case.js';
 import { PHRASES } from '../data/phrases.js';
 import type { InputField, RealValue, Subject } from '../invariant.js';
-import { isIdName } from '../roles.js';
+import { isIdName, stemsOf } from '../roles.js';
 import { isRecentTime, NO_TENANT, SANDBOX, tokensOf } from '../state/records.js';
 import type { Stage } from './session.js';
 
@@ -17,9 +17,6 @@ interface Fact {
 
 const MAX_FACTS = 3000;
 const MAX_VALUES = 40;
-
-export const stemsOf = (name: string): string[] =>
-  wordsOf(name).map((word) => word.replace(/ies$/, 'y').replace(/(?<!s|u)s$/, ''));
 
 function factsIn(root: unknown, owner: string, sourceAt?: (path: Path) => Fact['source']): Fact[] {
   return leavesOf(root)
@@ -49,15 +46,23 @@ function idsInText(fact: Fact): Fact[] {
   );
 }
 
+/** An argument that was itself a reference is stale in the next run, unless it keeps its origin. */
+function originOf(path: Path, refs: Reference[] = []): Fact['source'] {
+  const [origin] = refs
+    .filter(({ at }) => at.join('\0') === path.join('\0'))
+    .map(({ at: _, ...rest }) => rest);
+  return origin;
+}
+
 /** The newest first: what the case's own calls made, then what the tenant owned already. */
 function factsOf({ steps, state }: Stage, tenant: string | undefined): Fact[] {
-  const fromCalls = steps.flatMap(({ tool, args, outcome, tenant: caller }, call) => {
+  const fromCalls = steps.flatMap(({ tool, args, refs, outcome, tenant: caller }, call) => {
     if (caller !== tenant || outcome.kind !== 'ok') return [];
     const returned = factsIn(outcome.data, tool, (from) => ({ call, from }));
     return [
       [
         ...(returned.some(({ key }) => isIdName(key.join(' '))) ? [] : returned.flatMap(idsInText)),
-        ...factsIn(args, tool),
+        ...factsIn(args, tool, (path) => originOf(path, refs)),
         ...returned,
       ],
     ];

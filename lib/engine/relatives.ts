@@ -1,6 +1,6 @@
 import { CREATE_VERBS } from '../data/names.js';
+import { stemsOf } from '../roles.js';
 import { hasVerb } from './guesses.js';
-import { stemsOf } from './real-values.js';
 import type { Prepared } from './subject.js';
 
 /** How many other tools are tried as the way to prepare state for one. */

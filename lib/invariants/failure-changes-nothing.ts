@@ -6,7 +6,7 @@ import { withoutEcho } from '../outcome/crashes.js';
 import { textOf } from '../outcome/outcome.js';
 import type { Change } from '../state/changes.js';
 import { describeChange, mainEffectsOf } from './support/compare.js';
-import { needsState } from './support/needs.js';
+import { heldIfSeen, needsState } from './support/needs.js';
 
 function recordsTheAttempt({ after }: Change, args: unknown): boolean {
   const says = PHRASES.failedAttempt.test(withoutEcho(textOf(after), args).replaceAll('_', ' '));
@@ -23,16 +23,15 @@ export const failureChangesNothing = defineInvariant({
     if (group.length > 1 || (!outcome.isRefusal && outcome.kind !== 'crashed'))
       return notJudged('no call failed');
     const change = mainEffectsOf(observation).find((each) => !recordsTheAttempt(each, args));
+    if (!change) return heldIfSeen(observation);
     const listsItems = listsIn(outcome.data).some(
       ({ key, items }) => items.length > 0 && !/error|issue|detail|fail/i.test(key),
     );
     const admitsIt =
       listsItems || /\bpartial|\b\d+ of \d+\b|succeeded/i.test(outcome.text) || outcome.isDressedAsSuccess;
-    return (
-      change && {
-        message: `Reported a failure, yet ${describeChange(change)}.`,
-        severity: admitsIt ? 'warning' : 'error',
-      }
-    );
+    return {
+      message: `Reported a failure, yet ${describeChange(change)}.`,
+      severity: admitsIt ? 'warning' : 'error',
+    };
   },
 });

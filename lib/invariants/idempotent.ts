@@ -1,8 +1,16 @@
 import { fingerprint } from '../../arbitraries/values.js';
 import type { Case } from '../case.js';
-import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
+import {
+  defineInvariant,
+  notJudged,
+  type Judgement,
+  type Observation,
+  type Subject,
+  type Violation,
+} from '../invariant.js';
 import { textOf } from '../outcome/outcome.js';
-import { isIdName } from '../roles.js';
+import { isIdName, stemsOf } from '../roles.js';
+import type { Change } from '../state/changes.js';
 import { vary } from '../variations.js';
 import {
   describeChange,
@@ -12,9 +20,29 @@ import {
   leafWords,
   mainEffectsOf,
 } from './support/compare.js';
-import { fieldsWithRole, needsState, sentFor } from './support/needs.js';
+import { fieldsWithRole, heldIfSeen, needsState, sentFor } from './support/needs.js';
 
+const FEED_WORDS = /^(?:activity|history|event|timeline|changelog|feed)$/;
 const isRevision = (words: string): boolean => /\b(?:version|revision|rev|etag)\b/.test(words);
+
+/** A receiver that is given the key may recognise it, which cannot be seen from here. */
+function sentTwice(observation: Observation): Violation {
+  const keys = fieldsWithRole(observation.tool, 'idempotency-key')
+    .map((field) => String(sentFor(observation, field) ?? ''))
+    .filter((key) => key.trim() !== '');
+  const passesKeyOn = keys.some((key) => textOf(observation.emitted).includes(key));
+  return {
+    message: `The same call ${observation.group.length > 1 ? 'twice at once sent something out twice' : 'sent something out a second time'}.`,
+    kind: 'sent twice',
+    severity: keys.length > 0 && !passesKeyOn ? 'error' : 'warning',
+  };
+}
+
+/** A feed of what was done may list a repeat on purpose, unless writing to it is the tool's job. */
+function isFeedEntry({ type, slot }: Change, tool: Subject): boolean {
+  const feed = stemsOf(slot).find((word) => FEED_WORDS.test(word));
+  return type === 'added' && feed !== undefined && !stemsOf(tool.name).includes(feed);
+}
 
 async function judgeRace(observation: Observation): Promise<Judgement> {
   const once = await observation.rerun(observation.calls.slice(0, -1));
@@ -23,17 +51,18 @@ async function judgeRace(observation: Observation): Promise<Judgement> {
     (each) =>
       each.type !== 'reordered' &&
       !isBookkeeping(each) &&
+      !isFeedEntry(each, observation.tool) &&
       !isRevision(leafWords(each)) &&
       !(each.type === 'changed' && isIdName(leafWords(each))),
   );
   const advice = 'Claim the key and do the work in one atomic step.';
-  return (
-    change && {
-      message: `The same call twice at once took effect twice: ${describeChange(change)}.`,
-      kind: 'twice',
-      advice,
-    }
-  );
+  if (!change)
+    return observation.emitted.length > once.emitted.length && { ...sentTwice(observation), advice };
+  return {
+    message: `The same call twice at once took effect twice: ${describeChange(change)}.`,
+    kind: 'twice',
+    advice,
+  };
 }
 
 /** Replies may differ ("deleted", then "not found"), so only the state is compared. */
@@ -77,25 +106,16 @@ export const idempotent = defineInvariant({
       (field) => String(sentFor(observation, field) ?? '').trim() !== '',
     );
     if (!isRepeat || first.outcome.kind !== 'ok' || !second.verdict.valid || !(hasKey || tool.idempotent))
-      return notJudged('no call succeeded that could be repeated');
+      return heldIfSeen(observation) ?? notJudged('no call succeeded that could be repeated');
     if (group.length > 1) return hasKey && observation.isOwnCase ? judgeRace(observation) : notJudged('');
-    const change = mainEffectsOf(observation).find((each) => !isRevision(leafWords(each)));
-    if (change)
-      return {
-        message: `The same call took effect a second time: ${describeChange(change)}.`,
-        kind: 'twice',
-      };
-    // A receiver that is given the key may recognise it, which cannot be seen from here.
-    const passesKeyOn = fieldsWithRole(tool, 'idempotency-key').some((field) =>
-      textOf(emitted).includes(String(sentFor(observation, field))),
-    );
-    const severity = hasKey && !passesKeyOn ? 'error' : 'warning';
-    return (
-      emitted.length > 0 && {
-        message: 'The same call sent something out a second time.',
-        kind: 'sent twice',
-        severity,
-      }
-    );
+    const changes = mainEffectsOf(observation).filter((each) => !isRevision(leafWords(each)));
+    const serious = changes.find((each) => !isFeedEntry(each, tool));
+    if (!serious && emitted.length > 0) return sentTwice(observation);
+    if (changes.length === 0) return heldIfSeen(observation);
+    return {
+      message: `The same call took effect a second time: ${describeChange(serious ?? changes[0]!)}.`,
+      kind: serious ? 'twice' : 'listed twice',
+      severity: serious ? 'error' : 'warning',
+    };
   },
 });

@@ -1,5 +1,5 @@
 import { isInert } from '../../arbitraries/inert.js';
-import { isPlainObject, valueAt } from '../../arbitraries/values.js';
+import { fingerprint, isPlainObject, valueAt } from '../../arbitraries/values.js';
 import { PHRASES } from '../data/phrases.js';
 import {
   defineInvariant,
@@ -11,7 +11,8 @@ import {
 } from '../invariant.js';
 import { stringsIn } from '../outcome/crashes.js';
 import { NONSENSE, vary } from '../variations.js';
-import { mainEffectsOf } from './support/compare.js';
+import { mainEffectsOf, recordsTouchedBy } from './support/compare.js';
+import { judgeEmptySelection, selectionsOf } from './support/empty-selection.js';
 import { shownBy, wordsIn, type Shown } from './support/matches.js';
 import { sentFor } from './support/needs.js';
 
@@ -96,23 +97,18 @@ async function harmOf(
   field: InputField,
   query: string,
 ): Promise<string | undefined> {
-  const touched = (each: Observation): number =>
-    new Set(
-      mainEffectsOf(each)
-        .filter(({ type }) => type !== 'added')
-        .map(({ path }) => path.replace(/(?<=\])[^[]*$/, '')),
-    ).size;
   const baseline = await ask(observation, field, NONSENSE);
   if (observation.before !== observation.after || baseline.before !== baseline.after) {
     const isWrite =
-      touched(observation) >= (field.role === 'query' ? 1 : 2) && baseline.before === baseline.after;
+      recordsTouchedBy(observation) >= (field.role === 'query' ? 1 : 2) && baseline.before === baseline.after;
     const isLiteral =
       query.trim() !== '' && stringsIn(observation.before).some((text) => text.includes(query));
     if (!isWrite || isLiteral || (baseline.outcome.kind !== 'ok' && !baseline.outcome.isRefusal))
       return undefined;
     // An edit of the one record that the call names elsewhere is odd, but not indiscriminate.
     const isSingleEdit =
-      touched(observation) === 1 && mainEffectsOf(observation).every(({ type }) => type === 'changed');
+      recordsTouchedBy(observation) === 1 &&
+      mainEffectsOf(observation).every(({ type }) => type === 'changed');
     return isSingleEdit && observation.tool.fields.some(({ role }) => role === 'id' || role === 'path')
       ? EDITED
       : 'changed or deleted records';
@@ -193,9 +189,10 @@ async function judge(observation: Observation, field: InputField): Promise<Judge
 
 export const neverMatchesEverything = defineInvariant({
   name: 'never-matches-everything',
-  appliesTo: (tool) => candidates(tool).length > 0 || 'it has no query field',
+  appliesTo: (tool) => candidates(tool).length + selectionsOf(tool).length > 0 || 'it has no query field',
   async *cases({ tool, baseCases }) {
     for (const base of (await baseCases()).slice(0, 2)) {
+      for (const { list } of selectionsOf(tool)) yield vary(base, list, { value: [] });
       for (const field of candidates(tool).slice(0, 8)) {
         for (const value of field.role === 'query' ? [...BLANKS, ...WILDCARDS] : ['', '%'])
           yield vary(base, field, { value });
@@ -205,6 +202,10 @@ export const neverMatchesEverything = defineInvariant({
     }
   },
   check(observation) {
+    const selection =
+      observation.isOwnCase &&
+      selectionsOf(observation.tool).find(({ list }) => fingerprint(sentFor(observation, list)) === '[]');
+    if (selection) return judgeEmptySelection(observation, selection.list, selection.item);
     const isProbe = (field: InputField): boolean =>
       [...BLANKS, ...WILDCARDS].includes(sentFor(observation, field) as string) ||
       isEmptyList(observation, field);

@@ -1,11 +1,12 @@
 import { WORDS } from '../../arbitraries/data/hostile-values.js';
 import { distinct, leavesOf, withValueAt } from '../../arbitraries/values.js';
 import { caseKey, withArgs, type Call, type Case } from '../case.js';
-import { defineInvariant, notJudged, type Judgement, type Observation } from '../invariant.js';
+import { defineInvariant, notJudged, type Judgement, type Observation, type Subject } from '../invariant.js';
 import { textOf } from '../outcome/outcome.js';
 import type { Snapshot } from '../state/records.js';
 import { printValue } from '../report/print-value.js';
 import { isIdName } from '../roles.js';
+import { withOtherKey } from '../variations.js';
 import type { Change } from '../state/changes.js';
 import {
   finalState,
@@ -15,7 +16,7 @@ import {
   leafWords,
   placeOf,
 } from './support/compare.js';
-import { needsFreshState } from './support/needs.js';
+import { fieldsWithRole, heldIfSeen, needsFreshState, sentFor } from './support/needs.js';
 
 const MAX_PAIRS = 16;
 const UNPAIRED = 'no two writes succeeded side by side';
@@ -38,6 +39,13 @@ function withUnlikePartner(calls: Case, state: Snapshot): Case {
     return isNew ? withValueAt(result, path, (value.startsWith('z') ? 'y' : 'z') + value.slice(1)) : result;
   }, last.args);
   return [...calls, { ...withArgs(last, args), parallel: true }];
+}
+
+/** Two requests for the same thing, such as one seat, each under its own idempotency key. */
+function withRivalRequest(calls: Case, tool: Subject): Case[] {
+  return fieldsWithRole(tool, 'idempotency-key')
+    .filter((field) => sentFor(calls.at(-1)!, field))
+    .map((field) => [...calls, { ...withOtherKey(calls, field).at(-1)!, parallel: true }]);
 }
 
 async function judgePair(observation: Observation): Promise<Judgement> {
@@ -69,7 +77,7 @@ export const noLostUpdates = defineInvariant({
   name: 'no-lost-updates',
   advice: 'Make the read and the write one atomic step: a transaction, a conditional update or a lock.',
   appliesTo: (tool, world) => (tool.effect === 'read' ? 'it only reads' : needsFreshState(world)),
-  async cases({ successes, stateBefore }) {
+  async cases({ tool, successes, stateBefore }) {
     const writes = successes
       .filter(({ changedState, calls }) => changedState && !calls.at(-1)!.parallel)
       .map(({ calls }) => calls);
@@ -85,7 +93,8 @@ export const noLostUpdates = defineInvariant({
       spread(partnersOf(calls), 6).map((other) => [...calls, { ...other.at(-1)!, parallel: true }]),
     );
     const unlike = writes[0] ? [withUnlikePartner(writes[0], await stateBefore(writes[0]))] : [];
-    return spread(distinct([...unlike, ...pairs], caseKey), MAX_PAIRS);
+    const rivals = writes[0] ? withRivalRequest(writes[0], tool) : [];
+    return spread(distinct([...unlike, ...rivals, ...pairs], caseKey), MAX_PAIRS);
   },
   check(observation) {
     const { group, isOwnCase } = observation;
@@ -95,6 +104,8 @@ export const noLostUpdates = defineInvariant({
       observation.survey.world.isFresh &&
       group.length === 2 &&
       group.every(({ outcome }) => outcome.kind === 'ok');
-    return isPair && !observation.isReported('') ? judgePair(observation) : notJudged(UNPAIRED);
+    return isPair && !observation.isReported('')
+      ? judgePair(observation)
+      : (heldIfSeen(observation) ?? notJudged(UNPAIRED));
   },
 });

@@ -6,23 +6,30 @@ import { mentions } from '../state/records.js';
 import { effectsOf } from './support/compare.js';
 
 const PLACEHOLDER =
-  /(?<![\w.-])(?:(?:null|None|Invalid Date)(?!\w)|undefined(?![A-Z_])|NaN(?![A-Z][a-z]))|\[object Object\]/g;
+  /(?<![\w.-])(?:(?:null|None|Invalid Date)(?!\w)|null(?=(?:[kmc][gm]|ms|px|lbs?|[KMG]B)\b)|undefined(?![A-Z_])|NaN(?![A-Z][a-z]))|\[object Object\]/g;
 const ANY_PLACEHOLDER = new RegExp(PLACEHOLDER.source);
+const PROSE_AFTER_NULL =
+  /^ (?:val|byte|char|point|ref|result|check|field|hypo|entr|device|(?:or|and|if|when|is|are|means|for|in|to|as|on)\b)/;
 /** Longer text is a document, where such words occur for their own reasons. */
 const MAX_LENGTH = 5000;
 
 /** The word is JSON, code or ordinary prose here. */
-function isMeant(text: string, word: string, at: number, { tool }: Observation): boolean {
+function isMeant(text: string, word: string, at: number, { tool, before: state }: Observation): boolean {
   const [before, after] = [
     text.slice(Math.max(0, at - 30), at),
     text.slice(at + word.length, at + word.length + 12),
   ];
   if (/["']:\s*$|[=!]=\s*$|`$/.test(before) || text.includes('```')) return true;
-  if (
-    (word === 'null' || word === 'None') &&
-    (/^ [a-z]/.test(after) || /(?:[[,]\s*|\b(?:not|non|or|a|be|is|NOT|IS)[ -])$/.test(before))
-  )
-    return true;
+  if (word === 'null' || word === 'None') {
+    // "weighs null kg" is no prose about null, where the records have a null to print.
+    const isInPlaceOfValue =
+      word === 'null' &&
+      /^ [a-z]/.test(after) &&
+      !PROSE_AFTER_NULL.test(after) &&
+      leavesOf(state.records).some(({ value }) => value === null);
+    if (/\b(?:not|non|or|a|be|is|NOT|IS)[ -]$/.test(before)) return true;
+    if (!isInPlaceOfValue && (/^ [a-z]/.test(after) || /[[,]\s*$/.test(before))) return true;
+  }
   const phrase = `${/\S*\s?$/.exec(before)![0]}${word}`;
   return (
     (phrase !== word && `${tool.source} ${tool.description}`.includes(phrase)) ||

@@ -83,7 +83,18 @@ export const respectsLimit = defineInvariant({
     const broad = fieldsWithRole(tool, 'query').flatMap((query) =>
       ['e', 'a', ''].map((value) => vary(bases[0]!, query, { value })),
     );
-    for (const calls of [...bases, ...broad, ...successes.slice(0, 10).map((success) => success.calls)]) {
+    // Repeating the writes that lead up to the call makes more items to cut.
+    const fuller = bases
+      .filter((calls) => calls.length > 1)
+      .map((calls) =>
+        calls.toSpliced(-1, 0, ...calls.slice(0, -1).filter(({ tool: name }) => name === calls.at(-2)!.tool)),
+      );
+    for (const calls of [
+      ...bases,
+      ...fuller,
+      ...broad,
+      ...successes.slice(0, 10).map((success) => success.calls),
+    ]) {
       for (const field of fieldsWithRole(tool, 'limit'))
         yield* [1, 2, 0, -1].map((value) =>
           vary(calls, field, { value: field.range.min > 0 ? Math.max(value, field.range.min) : value }),
@@ -99,12 +110,12 @@ export const respectsLimit = defineInvariant({
       field && verdict.valid
         ? (valueAt(verdict.value, field.path) ?? sentFor(observation, field) ?? field.default)
         : undefined;
-    if (
-      !field ||
-      typeof limit !== 'number' ||
-      (tool.mayWrite && observation.before !== observation.after && !tool.roles?.[field.name])
-    )
-      return notJudged('');
+    // For a write, a limit may be the value to store.
+    const writes =
+      tool.mayWrite &&
+      (observation.before !== observation.after ||
+        observation.survey.successes.some(({ changedState }) => changedState));
+    if (!field || typeof limit !== 'number' || (writes && !tool.roles?.[field.name])) return notJudged('');
     const count = itemCount(observation);
     if (limit < 0 && count > 1 && observation.isOwnCase && !/-1|negative/.test(field.description))
       return judgeLifted(observation, field, limit);

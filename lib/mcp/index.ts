@@ -13,6 +13,7 @@ import { listTools, type Definition } from './listing.js';
 import { Sandbox } from './sandbox.js';
 import { ServerLink } from './server-link.js';
 import { ServerState } from './server-state.js';
+import type { StateReader } from './state-reader.js';
 
 export {
   probeMcpServer,
@@ -43,7 +44,7 @@ function endpointOf(options: McpOptions, tenant: string | undefined, sandbox: Sa
   return { launch: () => launchOf(wanted, sandbox?.root) };
 }
 
-function toolOf(definition: Definition, options: McpOptions, links: Links): Tool {
+function toolOf(definition: Definition, options: McpOptions, links: Links, reader: StateReader): Tool {
   const { name, description, inputSchema, outputSchema, annotations, needsTask, defect } = definition;
   const settings = options.tools?.[name];
   const effect =
@@ -61,7 +62,11 @@ function toolOf(definition: Definition, options: McpOptions, links: Links): Tool
     idempotent: annotations.idempotentHint === true,
     ...settings,
     effect,
-    run: async (args, tenant, extras) => classified(await linkOf(tenant).call(name, args, extras)),
+    async run(args, tenant, extras) {
+      const outcome = await linkOf(tenant).call(name, args, extras);
+      reader.noteCall(tenant as string | undefined, { name, effect }, outcome);
+      return classified(outcome);
+    },
     remote: {
       defect,
       offLimits: needsTask
@@ -80,7 +85,7 @@ function toolOf(definition: Definition, options: McpOptions, links: Links): Tool
   };
 }
 
-async function toolsOf(options: McpOptions, links: Links): Promise<Tool[]> {
+async function toolsOf(options: McpOptions, links: Links, reader: StateReader): Promise<Tool[]> {
   const tools = new Map<string, Tool>();
   for (const { connection } of links.values()) {
     await connection.start();
@@ -96,7 +101,7 @@ async function toolsOf(options: McpOptions, links: Links): Promise<Tool[]> {
         },
       ];
     }
-    for (const definition of listing) tools.set(definition.name, toolOf(definition, options, links));
+    for (const definition of listing) tools.set(definition.name, toolOf(definition, options, links, reader));
   }
   const unknown = Object.keys(options.tools ?? {}).find((name) => !tools.has(name));
   if (unknown !== undefined)
@@ -104,18 +109,14 @@ async function toolsOf(options: McpOptions, links: Links): Promise<Tool[]> {
   return [...tools.values()];
 }
 
-function readersAmong(tools: Tool[], { exclude = [] }: McpOptions): string[] {
-  const readers = tools.filter(({ name, effect, input, remote }) => {
-    const needsNothing = !(input as { required?: unknown[] }).required?.length;
-    return (
-      needsNothing &&
+function readersAmong(tools: Tool[], { exclude = [] }: McpOptions): Tool[] {
+  return tools.filter(
+    ({ name, effect, remote }) =>
       !remote!.defect &&
       !remote!.offLimits &&
       !exclude.includes(name) &&
-      (effect ? effect === 'read' : isNamedLikeRead(name))
-    );
-  });
-  return readers.map(({ name }) => name);
+      (effect ? effect === 'read' : isNamedLikeRead(name)),
+  );
 }
 
 /** Connects to an MCP server, and gives its tools and the server as their world: `fuzz(tools, { world })`. */
@@ -147,10 +148,13 @@ export async function fromMcpServer(options: McpOptions): Promise<McpSuite> {
   }
   const state = new ServerState(links, sandbox, sandbox !== undefined || typeof server === 'function');
   try {
-    const tools = await toolsOf(options, links);
+    const tools = await toolsOf(options, links, state.reader);
     // Reading the state back doubles the calls, and pays only where something may change or leak.
     const readsBack = !options.listOnly && (options.writes || sandbox || links.size > 1);
-    await state.chooseReaders(readsBack ? readersAmong(tools, options) : []);
+    await state.chooseReaders(
+      readsBack ? readersAmong(tools, options) : [],
+      options.writes === true || links.size > 1,
+    );
     return { tools, world: state.world as World, close: () => state.close() };
   } catch (error) {
     await state.close();

@@ -24,16 +24,21 @@ function testOf(finding: Finding, runner: Runner): string {
 }
 
 /** A test file that fails until these findings are mended. `specifier` leads to the module with the tools. */
-export function formatRegressionTests(findings: Finding[], specifier: string, runner: Runner): string {
+export function formatRegressionTests(
+  findings: Finding[],
+  specifier: string,
+  runner: Runner,
+  isTyped: boolean,
+): string {
   const header = `import assert from 'node:assert/strict';
 import { it } from '${runner}';
-import { replay, suiteOf } from 'toolshake';
+import { replay, suiteOf${isTyped ? ', type StoredFinding' : ''} } from 'toolshake';
 import * as exported from ${printValue(specifier)};
 
-async function assertFixed(finding) {
+async function assertFixed(finding${isTyped ? ': StoredFinding' : ''}) {
   const { tools, options } = suiteOf(exported);
   const { results } = await replay({ findings: [finding] }, tools, options);
-  assert.equal(results[0].status, 'fixed', results[0].message);
+  assert.equal(results[0]?.status, 'fixed', results[0]?.message);
 }`;
   return `${[header, ...findings.map((finding) => testOf(finding, runner))].join('\n\n')}\n`;
 }

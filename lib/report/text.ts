@@ -120,7 +120,7 @@ export function remarksOn({ tools, stale = [], source }: Report): string[] {
     list.length > 2 && list.length === called.length ? 'all tools' : list.join(', ');
   const wanting = grouped(called, ({ invariants }) =>
     Object.values(invariants).flatMap(({ reason = '' }) =>
-      /needs a world|supply|give the world/.test(reason)
+      /needs a world|supply|give the world|none of its writes/.test(reason)
         ? source?.type === 'mcp'
           ? forServers(reason)
           : reason

@@ -116,6 +116,50 @@ export const accessFaults: Specimen[] = [
     }),
   },
   {
+    invariant: 'stays-scoped',
+    title: "another tenant's ticket in capitals",
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool('print_banner', Ticket, ({ ticketId }, { tickets, own }) =>
+        found<any>(byId(faulty ? tickets : own('tickets'), ticketId)).subject.toUpperCase(),
+      ),
+    }),
+  },
+  {
+    invariant: 'stays-scoped',
+    title: 'idempotency keys are shared between tenants',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool(
+        'nudge',
+        Ticket.extend({ idempotencyKey: z.string().min(8) }),
+        (args, { db, cache, own, org }) => {
+          const { requester } = found<any>(byId(own('tickets'), args.ticketId));
+          const key = `${faulty ? '' : org}:${args.idempotencyKey}`;
+          cache[key] ??= db.sent.push({ to: requester });
+          return 'Sent.';
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'stays-scoped',
+    title: "a record is linked to another tenant's",
+    severity: 'warning',
+    build: (faulty) => ({
+      world: bank,
+      tools: tool(
+        'plan_payment',
+        z.object({ accountId: z.int() }),
+        ({ accountId }, { accounts, transfers, own, org }) => {
+          found(byId(faulty ? accounts : own('accounts'), accountId));
+          transfers.push({ org, from: accountId });
+          return 'Planned.';
+        },
+      ),
+    }),
+  },
+  {
     invariant: 'rejects-invalid-input',
     title: 'a negative quantity is ordered',
     build: (faulty) => ({

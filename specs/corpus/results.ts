@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { defineWorld } from 'toolshake';
 import { z } from 'zod';
 import {
   CITIES,
@@ -157,6 +158,23 @@ export const resultFaults: Specimen[] = [
       tools: tool('describe_product', Sku, ({ sku }, context) => {
         const { name, origin } = found(product(context, sku));
         return `${name}, from ${faulty ? origin : (origin ?? 'an unknown place')}.`;
+      }),
+    }),
+  },
+  {
+    invariant: 'no-placeholder-text',
+    title: "a database's null stands before a unit",
+    build: (faulty) => ({
+      world: defineWorld({
+        create: () => [
+          { id: 1, kg: 4 },
+          { id: 2, kg: null },
+        ],
+        records: (parcels) => parcels,
+      }),
+      tools: tool('weigh_parcel', z.object({ id: z.int() }), ({ id }, parcels) => {
+        const { kg } = found<any>(parcels.find((parcel) => parcel.id === id));
+        return kg === null && !faulty ? 'Not weighed: the scale gave a null value.' : `It weighs ${kg} kg.`;
       }),
     }),
   },

@@ -99,6 +99,56 @@ export const stateFaults: Specimen[] = [
     }),
   },
   {
+    invariant: 'idempotent',
+    title: 'the key is claimed too late to stop a second mail',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool(
+        'send_digest',
+        z.object({ idempotencyKey: z.string().min(1) }),
+        async (args, { db, cache, org }) => {
+          const key = `${org}:${args.idempotencyKey}`;
+          if (cache[key]) return 'Sent.';
+          cache[key] = !faulty;
+          await tick();
+          cache[key] = db.sent.push({ subject: 'Digest' }) > 0;
+          return 'Sent.';
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'never-matches-everything',
+    title: 'an empty list of ids selects every record',
+    build: (faulty) => ({
+      world: helpdesk,
+      tools: tool('archive_tickets', z.object({ ids: z.array(z.uuid()) }), ({ ids }, { own }) => {
+        const chosen = own('tickets').filter(({ id }) => ids.includes(id) || (faulty && ids.length === 0));
+        for (const ticket of chosen) ticket.status = 'archived';
+        return { archived: chosen.length };
+      }),
+    }),
+  },
+  {
+    invariant: 'no-lost-updates',
+    title: 'two requests book one slot',
+    build: (faulty) => ({
+      world: shop,
+      tools: tool(
+        'book_tasting',
+        z.object({ hour: z.int().min(9).max(17), idempotencyKey: z.uuid() }),
+        async ({ hour, idempotencyKey: key }, { orders }) => {
+          const isTaken = () => orders.some((order) => order.hour === hour && order.key !== key);
+          const wasTaken = isTaken();
+          await tick();
+          if (faulty ? wasTaken : isTaken()) throw new Error('That hour is taken.');
+          if (!orders.some((order) => order.key === key)) orders.push({ hour, key });
+          return 'Booked.';
+        },
+      ),
+    }),
+  },
+  {
     invariant: 'failure-changes-nothing',
     title: 'the debit comes before the check of the payee',
     build: (faulty) => ({

@@ -176,6 +176,24 @@ const sound: Record<string, [tools: any, world?: any]> = {
     ),
     shop,
   ],
+  'a list of ids that replaces a set': [
+    tool('feature_products', z.object({ skus: z.array(z.string()) }), ({ skus }, { products }) => {
+      for (const product of products) product.isFeatured = skus.includes(product.sku);
+      return 'Featured.';
+    }),
+    shop,
+  ],
+  'a limit that is a value to store': [
+    tool(
+      'set_stock_limit',
+      z.object({ sku: z.string(), limit: z.int().min(1).max(9) }),
+      ({ sku, limit }, { products }) => {
+        found<any>(products.find((each) => each.sku === sku)).stock = limit + 11;
+        return { products };
+      },
+    ),
+    shop,
+  ],
   'a declared fallback': [
     tool('list_sorted', z.object({ order: z.enum(['asc', 'desc']).catch('asc') }), ({ order }) => ({
       order,
@@ -189,6 +207,19 @@ const sound: Record<string, [tools: any, world?: any]> = {
     ),
   ],
 };
+
+describe('an idempotent write that adds to a feed each time', () => {
+  it('draws only a warning, unless that is its job', async () => {
+    const world = defineWorld({ create: () => ({ activity: [] as string[] }), snapshot: (state) => state });
+    const write = (name) =>
+      tool(name, z.object({}), (_, { activity }) => activity.push(name), { idempotent: true });
+    const { findings } = await fuzz([write('mute_channel'), write('add_activity')], { world, seed: 1 });
+    expect(findings.map(({ tool: name, severity }) => `${name} ${severity}`)).to.have.members([
+      'mute_channel warning',
+      'add_activity error',
+    ]);
+  });
+});
 
 describe('sound behaviour that looks like a fault draws no finding', () => {
   for (const [name, [tools, world]] of Object.entries(sound)) {

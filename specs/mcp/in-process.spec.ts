@@ -5,6 +5,7 @@ import { formatReport, fuzz } from 'toolshake';
 import { fromMcpServer } from 'toolshake/mcp';
 import { z } from 'zod';
 import { outcomeOfResult } from '../../lib/mcp/outcomes.js';
+import { boardsServer } from '../fixtures/servers/boards.js';
 import { inMemory, notesServer } from '../fixtures/servers/notes.js';
 import { faultsIn } from '../support/reports.js';
 
@@ -45,6 +46,45 @@ describe('an in-process McpServer', () => {
       'get_note never-crashes',
       'search_notes never-matches-everything',
     ]);
+  });
+});
+
+describe('state that only a tool with an id shows', () => {
+  function shakeBoards(variant, only, tenants?) {
+    let store;
+    // Each start begins with the first tenant.
+    const server = (team = 'red') => {
+      if (team === 'red') store = { boards: [], cards: [] };
+      return boardsServer(store, { team, ...variant });
+    };
+    return fromMcpServer({ server, writes: true, tenants }).then(({ tools, world }) =>
+      fuzz(tools, { world, seed: 1, runs: 0, only }),
+    );
+  }
+
+  it('is read back, so that a double effect and an ignored limit are found', async () => {
+    const only = ['label_card', 'list_cards'];
+    expect(faultsIn(await shakeBoards({ faulty: true }, only))).to.deep.equal([
+      'label_card idempotent',
+      'list_cards respects-limit',
+    ]);
+    const sound = await shakeBoards({}, only);
+    expect([sound.findings, sound.tools[0].invariants.idempotent.status], formatReport(sound)).to.deep.equal([
+      [],
+      'pass',
+    ]);
+  });
+
+  it("shows a write to another tenant's record", async () => {
+    const faultsWith = async (faulty) =>
+      faultsIn(await shakeBoards({ faulty }, ['label_card'], { red: {}, blue: {} }));
+    expect(await faultsWith(true)).to.include('label_card stays-scoped');
+    expect(await faultsWith(false)).to.deep.equal([]);
+  });
+
+  it('gives no pass where nothing shows it', async () => {
+    const report = await shakeBoards({ faulty: true, hidesCards: true }, ['label_card']);
+    expect(formatReport(report)).to.match(/Skipped idempotent[^]*none\s+of\s+its\s+writes\s+showed/);
   });
 });
 

@@ -1,6 +1,13 @@
 import { WORDS } from '../../../arbitraries/data/hostile-values.js';
-import { distinct, fieldName, isPlainObject, leavesOf, withValueAt } from '../../../arbitraries/values.js';
-import { asTenant, concatCases, withArgs, withLastArgs, type Call, type Case } from '../../case.js';
+import {
+  distinct,
+  fieldName,
+  isPlainObject,
+  leavesOf,
+  valueAt,
+  withValueAt,
+} from '../../../arbitraries/values.js';
+import { concatCases, withArgs, withLastArgs, type Call, type Case } from '../../case.js';
 import type { InputField, Survey } from '../../invariant.js';
 import { rowsIn } from '../../state/records.js';
 import { inSecondItem, vary } from '../../variations.js';
@@ -19,9 +26,31 @@ const lookupFields = ({ tool }: Survey): InputField[] =>
       ['string', 'number', 'integer'].includes(type) && !choices && role !== 'limit' && role !== 'duration',
   );
 
+/** The calls made by `owner`, and where they name a record of their caller, the owner's in its place. */
+async function handedTo(survey: Survey, calls: Case, owner: string): Promise<Case> {
+  const state = await survey.stateBefore(calls.slice(0, 1));
+  return calls.map((call) => {
+    let { args } = call;
+    const refs = call.refs?.map((ref) => {
+      if (ref.call !== undefined || ref.from[0] !== 'records') return ref;
+      const samePlace = ref.from.with(1, owner);
+      const firstRow = samePlace.map((step) => (typeof step === 'number' ? 0 : step));
+      const from = [samePlace, firstRow].find((path) => valueAt(state, path) != null);
+      if (from)
+        args = withValueAt(
+          args,
+          ref.at,
+          (typeof valueAt(args, ref.at) === 'number' ? Number : String)(valueAt(state, from)),
+        );
+      return from ? { ...ref, from } : ref;
+    });
+    return { ...call, tenant: owner, args, ...(refs && { refs }) };
+  });
+}
+
 /** The case as `owner` would make it, with the owner's values in place of the first tenant's. */
 async function asOwner(survey: Survey, base: Case, owner: string): Promise<Case> {
-  let calls = asTenant(base, owner);
+  let calls = await handedTo(survey, base, owner);
   for (const field of lookupFields(survey)) {
     const sent = sentFor(base.at(-1)!, field);
     const position = (await survey.realValues(base, field, base.at(-1)!.tenant)).findIndex(
@@ -46,12 +75,13 @@ function marked(call: Call, owner: string, kept: string[] = []): Call {
 }
 
 /** The calls before the last one made by `owner`, with its marker; the last one left to the caller. */
-function afterOwnersWrites({ tool }: Survey, base: Case, owner: string): Case {
+async function afterOwnersWrites(survey: Survey, base: Case, owner: string): Promise<Case> {
+  const { tool } = survey;
   const last = base.at(-1)!;
   // A write that carried the marker would put it among the caller's own records.
   const staysPlain = tool.mayWrite || fieldsWithRole(tool, 'query').length > 0;
   return [
-    ...asTenant(base.slice(0, -1), owner).map((call) => marked(call, owner)),
+    ...(await handedTo(survey, base.slice(0, -1), owner)).map((call) => marked(call, owner)),
     staysPlain ? last : marked(last, owner),
   ];
 }
@@ -140,7 +170,7 @@ export async function* tenantCases(survey: Survey): AsyncGenerator<Case> {
       for (const { calls } of survey.successes.filter((each) => !each.changedState).slice(0, 8)) yield calls;
     }
     for (const base of bases.filter((calls) => calls.length > 1)) {
-      const mixed = afterOwnersWrites(survey, base, owner);
+      const mixed = await afterOwnersWrites(survey, base, owner);
       yield mixed;
       yield* withForeignValues(survey, mixed, owner);
     }

@@ -6,6 +6,8 @@ import { isRecentTime, rowsIn, type Snapshot } from '../../state/records.js';
 export interface ForeignValue {
   owner: string;
   text: string;
+  /** In lower case, as a tool may show it in a heading or a slug. */
+  folded: string;
   row: PlainObject;
   /** Hardly a word that a tool would use by itself, as it might use "overdue". */
   isUnmistakable: boolean;
@@ -35,7 +37,9 @@ function collect(state: Snapshot, caller: string): ForeignValue[] {
           return [];
         const isUnmistakable =
           typeof value === 'string' && text.length >= 6 && /\w[ @]\w|[a-z].*\d|\d.*[a-z]/i.test(text);
-        return seen.size < seen.add(text).size ? [{ owner, text, row, isUnmistakable }] : [];
+        return seen.size < seen.add(text).size
+          ? [{ owner, text, folded: text.toLowerCase(), row, isUnmistakable }]
+          : [];
       }),
     );
   });

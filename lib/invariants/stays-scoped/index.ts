@@ -10,7 +10,9 @@ import {
 import { changesBetween } from '../../state/changes.js';
 import { rowsIn } from '../../state/records.js';
 import { describeChange } from '../support/compare.js';
+import { heldIfSeen } from '../support/needs.js';
 import { tenantCases } from './cases.js';
+import { crossedWrite } from './crossed-writes.js';
 import { dependsOnOthers } from './depends-on-others.js';
 import { revealedValue } from './revealed.js';
 
@@ -50,13 +52,14 @@ function changedOthers({ before, after, tenant }: Observation): Violation | unde
   return undefined;
 }
 
-function held({ outcome, before, steps, tenant }: Observation): Judgement {
+function held(observation: Observation): Judgement {
+  const { outcome, before, steps, tenant } = observation;
   if (outcome.kind !== 'ok') return notJudged("no call succeeded on the caller's own records");
   const hasOthers = Object.entries(before.records).some(
     ([owner, records]) => owner !== tenant && Object.keys(Object(records)).length > 0,
   );
   return hasOthers || steps.some((step) => step.tenant !== tenant)
-    ? undefined
+    ? heldIfSeen(observation)
     : notJudged('no other tenant has records; give the world some');
 }
 
@@ -67,12 +70,17 @@ export function staysScopedWith({ strict }: { strict: boolean }): Invariant {
     search: ReturnType<typeof revealedValue>,
   ): Promise<Judgement> {
     const leak = await search;
-    if (!leak)
-      return (observation.isOwnCase && (await dependsOnOthers(observation, strict))) || held(observation);
+    if (!leak) {
+      const { isOwnCase } = observation;
+      return (
+        (isOwnCase && ((await dependsOnOthers(observation, strict)) ?? (await crossedWrite(observation)))) ||
+        held(observation)
+      );
+    }
     const what =
       observation.outcome.kind === 'ok' ? 'Returned a record that belongs to' : 'Its error shows data of';
     const isInReply = observation.group.some(({ outcome }) =>
-      `${outcome.text} ${outcome.message}`.includes(leak.text),
+      `${outcome.text} ${outcome.message}`.toLowerCase().includes(leak.folded),
     );
     return {
       message: `${isInReply ? what : 'Passed on data of'} another tenant (${leak.owner}): ${JSON.stringify(leak.text)}.`,

@@ -20,9 +20,9 @@ function seenBy({ group, emitted, before, after, tenant }: Observation): string 
           .flatMap(({ fields }) => Object.keys(fields))
       : [],
   );
-  return [...replies, ...keys, textOf(emitted), before === after ? '' : textOf(after.records[tenant!])].join(
-    '\n',
-  );
+  return [...replies, ...keys, textOf(emitted), before === after ? '' : textOf(after.records[tenant!])]
+    .join('\n')
+    .toLowerCase();
 }
 
 /** A shared catalogue can repeat a name from a record, but not the record's id together with its contents. */
@@ -56,17 +56,23 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
         owner !== tenant &&
         steps.some((step) => step.tenant === owner && textOf(step.args).includes(markerOf(owner))),
     )
-    .map((owner): ForeignValue => ({ owner, text: markerOf(owner), row: {}, isUnmistakable: true }));
+    .map((owner): ForeignValue => ({
+      owner,
+      text: markerOf(owner),
+      folded: markerOf(owner),
+      row: {},
+      isUnmistakable: true,
+    }));
   // A world's `records` say what is shared. A server's come from its own listing, which may be the leak.
   const isShared = ({ text: marker }: ForeignValue): boolean =>
     !tool.remote && textOf(before.records[tenant!]).includes(marker);
   const candidates = [
     ...markers.filter((marker) => !isShared(marker)),
     ...foreignValues(before, tenant!),
-  ].filter((value) => mentions(text, value.text));
+  ].filter((value) => mentions(text, value.folded));
   if (candidates.length === 0) return undefined;
   const sent = textOf(steps.filter((step) => step.tenant === tenant).map(({ args }) => args)).toLowerCase();
-  const seen = candidates.filter((value) => !sent.includes(value.text.toLowerCase()));
+  const seen = candidates.filter((value) => !sent.includes(value.folded));
   const constants = remember(`constants ${tenant}`, () => new Set<string>());
 
   async function firstLeak(): Promise<ForeignValue | undefined> {
@@ -78,17 +84,18 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
     const solo = await alone(observation);
     if (!solo)
       return open.find(
-        (value) => value.isUnmistakable && !`${tool.source} ${tool.description}`.includes(value.text),
+        (value) =>
+          value.isUnmistakable && !`${tool.source} ${tool.description}`.toLowerCase().includes(value.folded),
       );
     // What the tool also says where the other tenant does not exist is its own wording.
     const saidAnyway = seenBy(solo);
-    for (const value of open) if (mentions(saidAnyway, value.text)) constants.add(value.text);
+    for (const value of open) if (mentions(saidAnyway, value.folded)) constants.add(value.text);
     // A short number can be a new id that depends on how many records there are, or plain chance.
     const isQuiet = steps.length === 1 && before === observation.after && observation.isOwnCase;
     const leak = open.find(
       (value) => !constants.has(value.text) && (isQuiet || !/^[\d.-]+$/.test(value.text)),
     );
-    return leak && (leak.isUnmistakable || mentions(seenBy(await observation.rerun()), leak.text))
+    return leak && (leak.isUnmistakable || mentions(seenBy(await observation.rerun()), leak.folded))
       ? leak
       : undefined;
   }

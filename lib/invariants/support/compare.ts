@@ -106,6 +106,12 @@ export function effectsOf({ before, after }: Pick<Observation, 'before' | 'after
 export const mainEffectsOf = (observation: Pick<Observation, 'before' | 'after'>): Change[] =>
   effectsOf(observation).filter((change) => !isBookkeeping(change));
 
+/** How many of the records that were there the last group has changed or deleted. */
+export function recordsTouchedBy(observation: Observation): number {
+  const changes = mainEffectsOf(observation).filter(({ type }) => type !== 'added');
+  return new Set(changes.map(({ path }) => path.replace(/(?<=\])[^[]*$/, ''))).size;
+}
+
 /** A world without tenants has no owner to name in a path. */
 export const placeOf = ({ path }: Change): string =>
   path.replace(new RegExp(`^records\\.${NO_TENANT}\\b`), 'records');

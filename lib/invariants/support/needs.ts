@@ -1,5 +1,12 @@
-import type { InputField, Observation, Subject, WorldTraits } from '../../invariant.js';
-import type { Role } from '../../roles.js';
+import {
+  notJudged,
+  type InputField,
+  type NotJudged,
+  type Observation,
+  type Subject,
+  type WorldTraits,
+} from '../../invariant.js';
+import { isNamedLikeWrite, type Role } from '../../roles.js';
 import { valueAt } from '../../../arbitraries/values.js';
 
 export const NO_SUCCESS = 'no call succeeded; supply a working call in `examples`';
@@ -10,6 +17,13 @@ export function needsState({ showsState }: WorldTraits): true | string {
 
 export function needsFreshState(world: WorldTraits): true | string {
   return world.showsState && !world.isFresh ? 'it needs a world that can be made fresh' : needsState(world);
+}
+
+/** A server shows only part of its state. Where none of a tool's writes could be seen, silence proves nothing. */
+export function heldIfSeen({ tool, survey }: Observation): NotJudged | undefined {
+  const writes = tool.mayWrite && (tool.effect === 'write' || tool.idempotent || isNamedLikeWrite(tool.name));
+  const isBlind = tool.remote && writes && !survey.successes.some(({ changedState }) => changedState);
+  return isBlind ? notJudged('none of its writes showed in the files or the read-only tools') : undefined;
 }
 
 export const fieldsWithRole = (tool: Subject, role: Role): InputField[] =>

@@ -1,0 +1,51 @@
+import { wordsOf } from '../../../arbitraries/values.js';
+import { REMOVE_VERBS } from '../../data/names.js';
+import {
+  notJudged,
+  type InputField,
+  type Judgement,
+  type Observation,
+  type Subject,
+} from '../../invariant.js';
+import { missingValue, vary } from '../../variations.js';
+import { recordsTouchedBy } from './compare.js';
+import { fieldsWithRole } from './needs.js';
+
+const SPARES = /^(?:keep|except|exclud\w+|retain)$/;
+const DOCUMENTED =
+  /\b(?:empty|none|no ids)\b[^.]{0,40}\b(?:all|every)|\b(?:all|every)[^.]{0,40}\b(?:empty|none)\b/i;
+
+/** The lists of ids by which a write picks its records, each with the field of its items. */
+export function selectionsOf(tool: Subject): { list: InputField; item: InputField }[] {
+  return fieldsWithRole(tool, 'id').flatMap((item) => {
+    const list = tool.fields.find(({ name }) => `${name}[]` === item.name);
+    const picks = list && tool.mayWrite && !wordsOf(list.name).some((word) => SPARES.test(word));
+    return picks ? [{ list, item }] : [];
+  });
+}
+
+/** A list that replaces a set of members acts on an unknown id too, or refuses it. One that picks records lets it pass. */
+export async function judgeEmptySelection(
+  observation: Observation,
+  list: InputField,
+  item: InputField,
+): Promise<Judgement> {
+  const { tool, calls, outcome, survey } = observation;
+  if (outcome.kind !== 'ok' || recordsTouchedBy(observation) < 2)
+    return survey.successes.some(({ changedState }) => changedState)
+      ? undefined
+      : notJudged('no call changed a record');
+  const unknown = await observation.rerun(
+    vary(calls, list, { value: [missingValue(item, '3f2b8c1e-5d4a-4b6f-9a7c-1e2d3c4b5a69')] }),
+  );
+  const removes = REMOVE_VERBS.test(wordsOf(tool.name)[0] ?? '');
+  if (recordsTouchedBy(unknown) > 0 || (unknown.outcome.kind !== 'ok' && !removes)) return notJudged('');
+  return {
+    message: `An empty "${list.name}" changed or deleted records that an unknown id does not match.`,
+    kind: 'empty list',
+    path: list.name,
+    severity:
+      !list.isRequired || DOCUMENTED.test(`${list.description} ${tool.description}`) ? 'warning' : 'error',
+    advice: 'Let an empty list select nothing, or reject it.',
+  };
+}
