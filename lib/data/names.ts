@@ -23,7 +23,7 @@ export const FIELD_WORDS = {
   enumLike: /(?:^| )(?:status|state|priority|role|severity|stage|tier|visibility)$/,
   /** State that records an attempt or hands out ids, and is no effect of the call itself. */
   bookkeeping:
-    /(?:^| )(?:logs?|audits?|trail|attempts?|tries|failures?|errors?|metrics|stats|telemetry|traces?|cache|cached|hits|views?|viewed|accessed|seen|calls|queries|seq|sequences?|next(?: \w+)? id|last id|counters?)(?: |$)/,
+    /(?:^| )(?:logs?|audits?|trail|attempts?|tries|failures?|errors?|metrics|stats|telemetry|traces?|cache|cached|hits|views?|viewed|accessed|seen|calls|queries|seq|sequences?|next(?: \w+)? id|last id|counters?|rate ?limits?|throttles?|quotas?|usage)(?: |$)/,
 } as const;
 
 export const SEARCH_VERBS =

@@ -5,17 +5,21 @@ import { tokensOf, type Snapshot } from '../state/records.js';
 
 const valueCache = new WeakMap<object, Set<string>>();
 
-function holds(records: unknown, value: unknown): boolean {
+/** Tables count their ids apart, so a value is known by its column. Keys with digits are ids themselves. */
+const inColumn = (path: Path, value: unknown): string =>
+  `${path.filter((step) => !/\d/.test(String(step))).join('.')}=${String(value)}`;
+
+function holds(records: unknown, path: Path, value: unknown): boolean {
   if (typeof records !== 'object' || records === null) return false;
   if (!valueCache.has(records))
-    valueCache.set(records, new Set(leavesOf(records).map((leaf) => String(leaf.value))));
-  return valueCache.get(records)!.has(String(value));
+    valueCache.set(records, new Set(leavesOf(records).map((leaf) => inColumn(leaf.path, leaf.value))));
+  return valueCache.get(records)!.has(inColumn(path, value));
 }
 
 /** A value that its owner still has stands as it is. Otherwise the world has made new ids, and its place decides. */
 function inRecords(value: unknown, from: Path, states: Snapshot[]): unknown {
   const owner = from.slice(0, from[0] === 'records' ? 2 : 1);
-  if (states.some((state) => holds(valueAt(state, owner), value))) return value;
+  if (states.some((state) => holds(valueAt(state, owner), from.slice(owner.length), value))) return value;
   return states.map((state) => valueAt(state, from)).find((found) => found !== undefined);
 }
 

@@ -55,8 +55,12 @@ async function judgeLookup(observation: Observation): Promise<Judgement> {
   const lookups = await ownLookups(survey, calls);
   if (!lookups.some((each) => sentFor(each.at(-1)!, field!) === sentFor(observation, field!)))
     return notJudged('');
-  for (const each of [...(await survey.baseCases()), ...lookups])
-    if (finds(await observation.rerun(each))) return undefined;
+  const tried = [
+    ...(await survey.baseCases()),
+    ...lookups,
+    ...survey.successes.slice(0, 4).map((success) => success.calls),
+  ];
+  for (const each of tried) if (finds(await observation.rerun(each))) return undefined;
   return {
     message: `Found none of the caller's own records by "${field!.name}".`,
     kind: 'never found',

@@ -3,10 +3,10 @@ import { distinct, leavesOf, withValueAt } from '../../arbitraries/values.js';
 import { caseKey, withArgs, type Call, type Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation, type Subject } from '../invariant.js';
 import { textOf } from '../outcome/outcome.js';
-import type { Snapshot } from '../state/records.js';
+import { NO_TENANT, rowsIn, type Snapshot } from '../state/records.js';
 import { printValue } from '../report/print-value.js';
 import { isIdName } from '../roles.js';
-import { withOtherKey } from '../variations.js';
+import { vary, withOtherKey } from '../variations.js';
 import type { Change } from '../state/changes.js';
 import {
   finalState,
@@ -19,6 +19,7 @@ import {
 import { fieldsWithRole, heldIfSeen, needsFreshState, sentFor } from './support/needs.js';
 
 const MAX_PAIRS = 16;
+const HOLDINGS = /balance|stock|remaining|available|left|credit|seats|quantity|units/i;
 const UNPAIRED = 'no two writes succeeded side by side';
 
 /** Interleaved calls may hand out their ids, and append their rows, in an order that no serial run has. */
@@ -46,6 +47,23 @@ function withRivalRequest(calls: Case, tool: Subject): Case[] {
   return fieldsWithRole(tool, 'idempotency-key')
     .filter((field) => sentFor(calls.at(-1)!, field))
     .map((field) => [...calls, { ...withOtherKey(calls, field).at(-1)!, parallel: true }]);
+}
+
+/** Two calls that each ask for all there is, such as the balance of the account that they name. */
+function withWholeAmount(calls: Case, tool: Subject, state: Snapshot): Case[] {
+  const last = calls.at(-1)!;
+  const sent = leavesOf(last.args).map(({ value }) => value);
+  const amounts = rowsIn(state.records[last.tenant ?? NO_TENANT])
+    .map(({ fields }) => Object.entries(fields))
+    .filter((entries) => entries.some(([key, value]) => isIdName(key) && sent.includes(value)))
+    .flatMap((entries) =>
+      entries.filter(([key, value]) => typeof value === 'number' && value > 1 && !isIdName(key)),
+    )
+    .toSorted(([a], [b]) => Number(HOLDINGS.test(b)) - Number(HOLDINGS.test(a)));
+  const field = tool.fields.find((each) => each.role === 'none' && typeof sentFor(last, each) === 'number');
+  return (field ? distinct(amounts, ([, value]) => value).slice(0, 6) : [])
+    .map(([, value]) => vary(calls, field!, { value }))
+    .map((whole) => [...whole, { ...whole.at(-1)!, parallel: true }]);
 }
 
 async function judgePair(observation: Observation): Promise<Judgement> {
@@ -92,9 +110,15 @@ export const noLostUpdates = defineInvariant({
     const pairs = spread(writes, 3).flatMap((calls) =>
       spread(partnersOf(calls), 6).map((other) => [...calls, { ...other.at(-1)!, parallel: true }]),
     );
-    const unlike = writes[0] ? [withUnlikePartner(writes[0], await stateBefore(writes[0]))] : [];
-    const rivals = writes[0] ? withRivalRequest(writes[0], tool) : [];
-    return spread(distinct([...unlike, ...rivals, ...pairs], caseKey), MAX_PAIRS);
+    const [plain] = writes;
+    if (!plain) return [];
+    const state = await stateBefore(plain);
+    const aimed = [
+      withUnlikePartner(plain, state),
+      ...withRivalRequest(plain, tool),
+      ...withWholeAmount(plain, tool, state),
+    ];
+    return distinct([...aimed, ...spread(distinct(pairs, caseKey), MAX_PAIRS)], caseKey);
   },
   check(observation) {
     const { group, isOwnCase } = observation;

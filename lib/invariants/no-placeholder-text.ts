@@ -1,4 +1,4 @@
-import { fieldName, isJsonValue, leavesOf } from '../../arbitraries/values.js';
+import { fieldName, isJsonValue, leavesOf, withValueAt } from '../../arbitraries/values.js';
 import { PHRASES } from '../data/phrases.js';
 import { defineInvariant, type Observation, type Violation } from '../invariant.js';
 import { stringsIn } from '../outcome/crashes.js';
@@ -45,9 +45,21 @@ const isYamlValue = (text: string, at: number): boolean =>
   /(?:^|\n)(?:.*:| *-) $/.test(text.slice(0, at)) &&
   text[at + 'null'.length] === '\n';
 
+/** A field that takes objects too is kept as JSON, in which null is written just so. */
+function storesJson({ tool, args }: Observation): boolean {
+  return (
+    tool.source.includes('stringify') ||
+    leavesOf(args).some(
+      ({ path, value }) =>
+        value === null && Object(tool.validate(withValueAt(args, path, {}))).valid === true,
+    )
+  );
+}
+
 function placeholderIn(text: unknown, observation: Observation): string | undefined {
   if (typeof text !== 'string' || text.length > MAX_LENGTH || !ANY_PLACEHOLDER.test(text)) return undefined;
   const sent = leavesOf(observation.steps.map(({ args }) => args));
+  if (text === 'null' && storesJson(observation)) return undefined;
   const given = stringsIn([
     sent.map(({ path, value }) => [path, value]),
     observation.before,

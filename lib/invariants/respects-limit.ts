@@ -15,21 +15,26 @@ import { fieldsWithRole, sentFor } from './support/needs.js';
 
 const SIDE_LISTS =
   /facet|suggest|warning|error|column|field|header|tag|filter|categor|available|option|link|note|hint/i;
+/** One field of an item, such as "- Year: 1995" or "**Price:** 4". */
+const FIELD_LINE = /^\W*([a-z][a-z_ ]{0,20})\**:\** /i;
 const TOO_FEW = 'no call had enough items to test the limit; supply more records';
 
 function itemsInText(text: string, { before, tenant }: Observation): number {
   const lines = text.split('\n');
   const numbered = lines.filter((line) => /^(?:#+ |\*\*)?\d+[.)] /.test(line)).length;
-  // Bullets under a heading may be the fields of one item, such as "- Year: 1995".
   const bullets = lines.filter((line) => /^[-*•] /.test(line));
-  const labels = bullets.flatMap((line) => /^\W+(\w[\w ]{0,20})\W*: /.exec(line)?.[1] ?? []);
   if (numbered > 0) return numbered;
-  if (bullets.length > 0 && labels.length === 0) return bullets.length;
+  if (bullets.length > 0 && !bullets.some((line) => FIELD_LINE.test(line))) return bullets.length;
+  // Each item has the same fields, so two labels that recur equally often count the items.
+  const labels = lines.flatMap((line) => FIELD_LINE.exec(line)?.[1] ?? []);
+  const counts = [...new Set(labels)].map((label) => labels.filter((other) => other === label).length);
+  const repeats = counts.find((count, index) => count > 1 && counts.lastIndexOf(count) > index);
+  if (repeats) return repeats;
   const names = rowsIn(before.records[tenant ?? NO_TENANT]).flatMap(({ fields }) =>
     [fields.title ?? fields.name ?? fields.subject].filter((name) => typeof name === 'string'),
   );
   const shapes = lines
-    .filter((line) => /\d/.test(line))
+    .filter((line) => /\d/.test(line) && !FIELD_LINE.test(line))
     .map((line) => line.replace(/[\p{L}\p{N}][\p{L}\p{N} '.,-]*/gu, 'x'));
   const alike = Math.max(
     0,

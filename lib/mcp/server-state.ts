@@ -1,4 +1,4 @@
-import { fingerprint, type PlainObject } from '../../arbitraries/values.js';
+import { fingerprint, leavesOf, type PlainObject } from '../../arbitraries/values.js';
 import type { Tool } from '../tool.js';
 import type { World } from '../world.js';
 import type { Sandbox } from './sandbox.js';
@@ -23,7 +23,7 @@ export class ServerState {
     private readonly sandbox: Sandbox | undefined,
     canRestart: boolean,
   ) {
-    this.reader = new StateReader(links);
+    this.reader = new StateReader(links, sandbox);
     const tenants = [...links.keys()].filter((tenant) => tenant !== undefined);
     this.world = {
       ...(tenants.length > 0 && { tenants }),
@@ -52,13 +52,17 @@ export class ServerState {
     this.sandbox?.remove();
   }
 
-  private async looksPristine(): Promise<boolean> {
+  private async readAfresh(): Promise<PlainObject[]> {
     const now = await this.reader.readAfresh();
     this.reader.forgetCreated();
-    // Records that the server seeds at each start may have new ids and times.
+    return now;
+  }
+
+  /** Records that the server seeds at each start may have new ids and times. */
+  private isPristine(now: PlainObject[], readers: string[]): boolean {
     const gist = (views: PlainObject[]): string =>
-      fingerprint(views.map((view) => this.reader.names.map((name) => view[name]))).replace(
-        /[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d{10,13}\b/g,
+      fingerprint(views.map((view) => readers.map((name) => view[name]))).replace(
+        /[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\d[T ][\d:.+Z]+|\b\d{10,13}\b/g,
         '',
       );
     return gist(now) === gist(this.pristine);
@@ -75,7 +79,11 @@ export class ServerState {
     for (const { connection } of this.links.values()) await connection.start();
     this.isRunning = true;
     // State that outlives a restart lives outside the sandbox, and so no two runs can be compared.
-    if (!(await this.looksPristine())) this.world.persistent = true;
+    const now = await this.readAfresh();
+    const hasGrown =
+      this.reader.listings.length === 0 && leavesOf(now).length > leavesOf(this.pristine).length;
+    if (hasGrown || !this.isPristine(now, this.reader.listings)) this.world.persistent = true;
+    else this.pristine = now;
     this.sandbox?.markStarted();
   }
 
@@ -84,14 +92,14 @@ export class ServerState {
     const { sandbox, world } = this;
     const canRestore = sandbox && !world.slowToReset && !sandbox.needsRestart;
     const hadChanged = canRestore ? sandbox.restoreStarted() : false;
-    if (!canRestore || (!world.persistent && !(await this.looksPristine()))) {
+    if (!canRestore || (!world.persistent && !this.isPristine(await this.readAfresh(), this.reader.names))) {
       // Once may be an accident. More often, its state is in memory or in a database file.
       if (sandbox && ++this.forcedRestarts >= FORCED_RESTARTS) world.slowToReset = true;
       return this.restart();
     }
     this.hasShownChange ||= hadChanged;
     // A server that shows no state may still keep some. It is restarted while its cases are being worked out.
-    if (!this.hasShownChange && !this.reader.hasListings && this.blindRestarts++ < BLIND_RESTARTS)
+    if (!this.hasShownChange && this.reader.listings.length === 0 && this.blindRestarts++ < BLIND_RESTARTS)
       await this.restart();
   }
 }

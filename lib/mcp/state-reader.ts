@@ -1,9 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fingerprint, wordsOf, type PlainObject } from '../../arbitraries/values.js';
+import {
+  fingerprint,
+  lastKey,
+  leavesOf,
+  withValueAt,
+  wordsOf,
+  type PlainObject,
+} from '../../arbitraries/values.js';
 import { CREATE_VERBS } from '../data/names.js';
+import { isEmptyAnswer } from '../outcome/answers.js';
 import type { Outcome } from '../outcome/outcome.js';
 import type { Tool } from '../tool.js';
 import { idsFor, lookupOf, type Answer, type Lookup } from './lookups.js';
+import type { Sandbox } from './sandbox.js';
 import type { ServerLink } from './server-link.js';
 
 const MAX_LISTINGS = 4;
@@ -16,23 +25,42 @@ const QUICK_READ_MS = 100;
 const RESTLESS_WORDS =
   /^(?:time|now|clock|date|random|uptime|health|ping|metrics|usage|stats|env|version|logs?|history)$/;
 
+const AGE = /\b(?:\d[\d.]* ?(?:m?s|m|secs?|seconds?|mins?|minutes?) ago|just now)\b/gi;
+const AGE_KEY =
+  /^(?:(?:age|elapsed|uptime|idle)(?: in)?(?: (?:m?s|secs?|seconds|millis))?|seconds (?:ago|since.*))$/;
+
 type Tenant = string | undefined;
+
+interface Read {
+  name: string;
+  args: object;
+}
+
+/** A record's age changes with no call at all. */
+function withoutAges(data: unknown): unknown {
+  return leavesOf(data).reduce((result, { path, value }) => {
+    const isAge = typeof value === 'number' && AGE_KEY.test(wordsOf(lastKey(path)).join(' '));
+    const still = isAge ? 0 : typeof value === 'string' ? value.replace(AGE, 'lately') : value;
+    return still === value ? result : withValueAt(result, path, still);
+  }, data);
+}
 
 /** Reads a server's state back through its own read-only tools, as each tenant sees it. */
 export class StateReader {
-  private readonly listings: string[] = [];
+  readonly listings: string[] = [];
   private readonly lookups = new Set<Lookup>();
   private readonly provenLookups = new Set<Lookup>();
+  /** They stay in the records, empty, as their going would look like a change. */
+  private readonly dropped: string[] = [];
   private readonly lastListed = new Map<Tenant, PlainObject>();
-  /** Kept until a tool is called that may write, since each id costs a call. */
+  /** Kept until a tool is called that may leave a trace, since each id costs a call. */
   private readonly lookedUp = new Map<Tenant, PlainObject>();
   private readonly created = new Map<Tenant, Answer[]>();
 
-  constructor(private readonly links: Map<Tenant, ServerLink>) {}
-
-  get hasListings(): boolean {
-    return this.listings.length > 0;
-  }
+  constructor(
+    private readonly links: Map<Tenant, ServerLink>,
+    private readonly sandbox: Sandbox | undefined,
+  ) {}
 
   /** The tools that are in use. */
   get names(): string[] {
@@ -45,7 +73,8 @@ export class StateReader {
     for (const { name, input } of calm) {
       if (this.listings.length === MAX_LISTINGS || (input as { required?: unknown[] }).required?.length)
         continue;
-      if (await this.isSteady(link!, name, {}, await this.call(link!, name, {}))) this.listings.push(name);
+      const read = { name, args: {} };
+      if (await this.isSteady(link!, read, await this.call(link!, read))) this.listings.push(name);
     }
     // A list within a parent comes first, as it gives the ids for the others.
     const isList = ({ name }: Lookup): number => Number(wordsOf(name).includes('list'));
@@ -55,8 +84,9 @@ export class StateReader {
   }
 
   noteCall(tenant: Tenant, { name, effect }: Pick<Tool, 'name' | 'effect'>, { kind, data }: Outcome): void {
-    if (effect === 'read') return;
+    if ([...this.provenLookups].some((lookup) => lookup.name === name)) return;
     this.lookedUp.clear();
+    if (effect === 'read') return;
     const created = this.created.get(tenant) ?? [];
     if (
       kind === 'ok' &&
@@ -68,6 +98,7 @@ export class StateReader {
 
   forgetCreated(): void {
     this.created.clear();
+    this.lookedUp.clear();
   }
 
   /** A listing that fails shows nothing new: its own campaign reports that. */
@@ -75,9 +106,9 @@ export class StateReader {
     const link = this.links.get(tenant)!;
     const listed = { ...this.lastListed.get(tenant) };
     for (const name of this.listings) {
-      const outcome = await this.call(link, name, {});
+      const outcome = await this.call(link, { name, args: {} });
       if (outcome.kind === 'ok' || (outcome.isRefusal && outcome.isDressedAsSuccess))
-        listed[name] = outcome.data;
+        listed[name] = withoutAges(outcome.data);
     }
     this.lastListed.set(tenant, listed);
     const found = this.lookedUp.get(tenant) ?? (await this.lookUp(tenant, listed));
@@ -99,21 +130,27 @@ export class StateReader {
       ...Object.entries(listed).map(([name, data]) => ({ name, data })),
       ...(this.created.get(tenant) ?? []),
     ];
-    const records: PlainObject = {};
+    const records: PlainObject = Object.fromEntries(this.dropped.map((name) => [name, []]));
+    const made: Read[] = this.listings.map((name) => ({ name, args: {} }));
     for (const lookup of this.lookups) {
       const { name, key } = lookup;
       const found: unknown[] = [];
       for (const id of idsFor(lookup, answers)) {
-        const outcome = await this.call(link, name, { [key]: id });
-        const isUnproven = outcome.kind === 'ok' && !this.provenLookups.has(lookup);
+        const read = { name, args: { [key]: id } };
+        const outcome = await this.call(link, read);
+        // Some answer [] for a parent that is empty and for one that is missing alike.
+        const isFound = outcome.kind === 'ok' && !isEmptyAnswer(outcome);
         const isCostly = outcome.wasFatal || outcome.kind === 'timed-out';
-        if (isCostly || (isUnproven && !(await this.isSteady(link, name, { [key]: id }, outcome)))) {
+        const isUnproven = isFound && !this.provenLookups.has(lookup);
+        if (isCostly || (isUnproven && !(await this.leavesNoTrace(link, read, outcome, made)))) {
           this.lookups.delete(lookup);
+          this.dropped.push(name);
           break;
         }
-        if (outcome.kind !== 'ok') continue;
+        if (!isFound) continue;
         this.provenLookups.add(lookup);
-        found.push(outcome.data);
+        made.push(read);
+        found.push(withoutAges(outcome.data));
       }
       records[name] = this.lookups.has(lookup) ? found : [];
       answers.push(...found.map((data) => ({ name, data })));
@@ -121,19 +158,39 @@ export class StateReader {
     return records;
   }
 
-  private async call(link: ServerLink, name: string, args: object): Promise<Outcome> {
+  /** A read that counts its calls, in its own answer or anywhere else, would make every other call look like a write. */
+  private async leavesNoTrace(
+    link: ServerLink,
+    read: Read,
+    first: Outcome,
+    others: Read[],
+  ): Promise<boolean> {
+    const look = async (): Promise<string> => {
+      const seen: unknown[] = [this.sandbox?.view()];
+      for (const other of others) seen.push(withoutAges((await this.call(link, other)).data));
+      return fingerprint(seen);
+    };
+    const before = await look();
+    return (await this.isSteady(link, read, first)) && before === (await look());
+  }
+
+  private async call(link: ServerLink, { name, args }: Read): Promise<Outcome> {
     await link.ready();
     return link.call(name, args, READ_MS);
   }
 
   /** Whether the same call soon gives the same answer again. */
-  private async isSteady(link: ServerLink, name: string, args: object, first: Outcome): Promise<boolean> {
+  private async isSteady(link: ServerLink, { name, args }: Read, first: Outcome): Promise<boolean> {
     if (first.kind !== 'ok') return false;
     await sleep(5);
     await link.ready();
     const startedAt = performance.now();
     const second = await link.call(name, args, READ_MS);
     const isQuick = performance.now() - startedAt < QUICK_READ_MS;
-    return second.kind === 'ok' && isQuick && fingerprint(first.data) === fingerprint(second.data);
+    return (
+      second.kind === 'ok' &&
+      isQuick &&
+      fingerprint(withoutAges(first.data)) === fingerprint(withoutAges(second.data))
+    );
   }
 }

@@ -110,6 +110,7 @@ function grouped(tools: ToolReport[], remarksOf: (tool: ToolReport) => string[])
 function forServers(reason: string): string | [] {
   if (reason.includes('openResources')) return [];
   if (reason.includes('`tenants`')) return 'it needs two tenants in a --config module';
+  if (reason.includes('made fresh')) return 'it needs a --sandbox in which each restart gives the same state';
   return reason.includes('needs a world') ? 'it needs --sandbox and --writes' : reason;
 }
 

@@ -203,6 +203,24 @@ export const stateFaults: Specimen[] = [
   },
   {
     invariant: 'no-lost-updates',
+    title: 'the balance is checked before a wait, and overdrawn after it',
+    build: (faulty) => ({
+      world: bank,
+      tools: tool(
+        'pay_out',
+        z.object({ accountId: z.int(), cents: z.int().min(1) }),
+        async ({ accountId, cents }, { own }) => {
+          const account = found<any>(byId(own('accounts'), accountId));
+          const seen = account.balance;
+          await tick();
+          if ((faulty ? seen : account.balance) < cents) throw new Error('Insufficient funds');
+          return { balance: (account.balance -= cents) };
+        },
+      ),
+    }),
+  },
+  {
+    invariant: 'no-lost-updates',
     title: 'a list is loaded and saved whole',
     build: (faulty) => ({
       world: notebook,

@@ -9,6 +9,7 @@ import { CITIES, content, found, has, helpdesk, json, notebook, shop, tool } fro
 import { scratch } from '../support/processes.js';
 
 const folder = scratch();
+const encode = JSON.stringify;
 const library = defineWorld({
   tenants: ['east', 'west'],
   create: (tenants) => [
@@ -193,6 +194,52 @@ const sound: Record<string, [tools: any, world?: any]> = {
       },
     ),
     shop,
+  ],
+  "the caller's own ids, which move up in a world without the other tenant": [
+    [
+      tool('pay_invoice', z.object({ invoiceId: z.int() }), ({ invoiceId }, mine) =>
+        Object.assign(found<any>(mine.find(({ id }) => id === invoiceId)), { status: 'paid' }),
+      ),
+      tool('get_invoice', z.object({ invoiceId: z.int() }), ({ invoiceId }, mine) =>
+        found<any>(mine.find(({ id }) => id === invoiceId)).status === 'paid'
+          ? 'It is paid.'
+          : 'It is not paid.',
+      ),
+    ],
+    defineWorld({
+      tenants: ['east', 'west'],
+      create: (tenants) =>
+        Object.fromEntries(
+          tenants.map((tenant, index) => [
+            tenant,
+            {
+              customers: [{ id: 2 * index + 1 }, { id: 2 * index + 2 }],
+              invoices: [{ id: index + 1, status: tenant === 'east' ? 'paid' : 'open' }],
+            },
+          ]),
+        ),
+      context: (books, tenant) => books[tenant].invoices,
+      records: (books, tenant) => books[tenant] ?? {},
+    }),
+  ],
+  'items whose fields are bullets': [
+    tool('list_products', z.object({ limit: z.int().min(1).max(3) }), ({ limit }, { products }) =>
+      products
+        .slice(0, limit)
+        .map(
+          ({ name, sku, price, stock }) => `### ${name}\n- SKU: ${sku}\n- Price: ${price}\n- Stock: ${stock}`,
+        )
+        .join('\n\n'),
+    ),
+    shop,
+  ],
+  'null stored as JSON': [
+    tool(
+      'set_value',
+      z.object({ value: z.json() }),
+      ({ value }, notes) => notes.set('value', encode(value)).size,
+    ),
+    notebook,
   ],
   'a declared fallback': [
     tool('list_sorted', z.object({ order: z.enum(['asc', 'desc']).catch('asc') }), ({ order }) => ({

@@ -82,6 +82,21 @@ describe('state that only a tool with an id shows', () => {
     expect(await faultsWith(false)).to.deep.equal([]);
   });
 
+  it('shows a seeded record of another tenant as a leak, also after other calls', async () => {
+    const seeded = () => ({
+      boards: [{ id: 'b1', team: 'blue', title: 'Plans' }],
+      cards: [{ id: 'c1', boardId: 'b1', team: 'blue', title: 'Merger with Initech', labels: [] }],
+    });
+    const leaks = async (faulty) => {
+      const server = (team) => boardsServer(seeded(), { team, faulty });
+      const { tools, world } = await fromMcpServer({ server, writes: true, tenants: { red: {}, blue: {} } });
+      return faultsIn(await fuzz(tools, { world, seed: 1, runs: 0, only: ['get_card'] })).includes(
+        'get_card stays-scoped',
+      );
+    };
+    expect([await leaks(true), await leaks(false)]).to.deep.equal([true, false]);
+  });
+
   it('gives no pass where nothing shows it', async () => {
     const report = await shakeBoards({ faulty: true, hidesCards: true }, ['label_card']);
     expect(formatReport(report)).to.match(/Skipped idempotent[^]*none\s+of\s+its\s+writes\s+showed/);

@@ -157,10 +157,16 @@ export async function* tenantCases(survey: Survey): AsyncGenerator<Case> {
   const [caller, ...others] = survey.world.tenants as [string, ...string[]];
   const bases = await survey.baseCases();
   for (const owner of others.slice(0, 2)) {
+    const mixed: Case[] = [];
+    for (const base of bases.filter((calls) => calls.length > 1))
+      mixed.push(await afterOwnersWrites(survey, base, owner));
+    // The likeliest to show a leak come first: a server that is slow to restart has time for only a few.
+    const isSeeded = rowsIn((await survey.stateBefore(bases[0]!.slice(-1))).records[owner]).length > 0;
+    if (!isSeeded) yield* mixed;
     for (const base of bases.slice(0, 1)) {
       const theirs = await asOwner(survey, base, owner);
-      yield* [base, theirs];
       yield* withForeignValues(survey, base, owner);
+      yield* [...(isSeeded ? mixed : []), base, theirs];
       yield* withSurpriseKeys(survey, base, owner);
       yield* withForeignValues(survey, theirs, caller);
       yield* oneAfterTheOther(survey, theirs, caller);
@@ -169,10 +175,6 @@ export async function* tenantCases(survey: Survey): AsyncGenerator<Case> {
       if (keys.length > 0) yield concatCases(theirs.with(-1, marked(theirs.at(-1)!, owner, keys)), base);
       for (const { calls } of survey.successes.filter((each) => !each.changedState).slice(0, 8)) yield calls;
     }
-    for (const base of bases.filter((calls) => calls.length > 1)) {
-      const mixed = await afterOwnersWrites(survey, base, owner);
-      yield mixed;
-      yield* withForeignValues(survey, mixed, owner);
-    }
+    for (const calls of mixed) yield* withForeignValues(survey, calls, owner);
   }
 }

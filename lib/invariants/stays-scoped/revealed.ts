@@ -2,7 +2,7 @@ import { leavesOf } from '../../../arbitraries/values.js';
 import type { Observation } from '../../invariant.js';
 import { textOf } from '../../outcome/outcome.js';
 import { isIdName } from '../../roles.js';
-import { mentions, rowsIn } from '../../state/records.js';
+import { mentions, rowsIn, type Snapshot } from '../../state/records.js';
 import { markerOf } from './cases.js';
 import { foreignValues, type ForeignValue } from './foreign-values.js';
 import { alone } from './solo.js';
@@ -44,6 +44,23 @@ function showsWholeRecord(
     );
   const namesIt = leavesOf(args).some(({ value }) => value === row[idKey]);
   return namesIt && seen.filter((each) => each.row === row).length >= 2;
+}
+
+/** A server seeds every tenant, whoever calls it. That it shows such a record to a lone caller too is no excuse. */
+async function isSeededAnyway(
+  observation: Observation,
+  solo: Observation,
+  value: ForeignValue,
+): Promise<boolean> {
+  const { tenant, survey, calls, remember, tool } = observation;
+  const isIn = (state: Snapshot): boolean =>
+    foreignValues(state, tenant!).some(({ text }) => text === value.text);
+  return (
+    value.isUnmistakable &&
+    !`${tool.source} ${tool.description}`.toLowerCase().includes(value.folded) &&
+    isIn(solo.before) &&
+    isIn(await remember('first state', () => survey.stateBefore(calls.slice(-1))))
+  );
 }
 
 /** Finds a value in the reply that only another tenant has, and that the caller did not send. */
@@ -89,7 +106,10 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
       );
     // What the tool also says where the other tenant does not exist is its own wording.
     const saidAnyway = seenBy(solo);
-    for (const value of open) if (mentions(saidAnyway, value.folded)) constants.add(value.text);
+    for (const value of open) {
+      if (mentions(saidAnyway, value.folded) && !(await isSeededAnyway(observation, solo, value)))
+        constants.add(value.text);
+    }
     // A short number can be a new id that depends on how many records there are, or plain chance.
     const isQuiet = steps.length === 1 && before === observation.after && observation.isOwnCase;
     const leak = open.find(

@@ -1,6 +1,21 @@
+import { lastKey, leavesOf, valueAt } from '../../../arbitraries/values.js';
 import { keepCalls } from '../../case.js';
 import type { Observation } from '../../invariant.js';
+import { isIdName } from '../../roles.js';
 import { rowsIn } from '../../state/records.js';
+
+/** With fewer tenants, counted ids move up, and the same id may then name another of the caller's records, or none. */
+function namesMovedRecord({ args, before, tenant }: Observation, solo: Observation): boolean {
+  const sentToBoth = leavesOf(args).flatMap(({ path, value }) =>
+    valueAt(solo.args, path) === value ? [value] : [],
+  );
+  return leavesOf(before.records[tenant!]).some(
+    ({ path, value }) =>
+      sentToBoth.includes(value) &&
+      isIdName(lastKey(path)) &&
+      valueAt(solo.before.records[tenant!], path) !== value,
+  );
+}
 
 /** The caller's own calls in a world that has no other tenant. Undefined where no such world can be made. */
 export async function alone(observation: Observation): Promise<Observation | undefined> {
@@ -16,5 +31,5 @@ export async function alone(observation: Observation): Promise<Observation | und
   // A `create` hook that ignores its argument has made the other tenants after all.
   if (own.length === 1 && others.some(({ fields }) => !mine.has(JSON.stringify(fields))))
     world.isPossible = false;
-  return world.isPossible ? solo : undefined;
+  return world.isPossible && !namesMovedRecord(observation, solo) ? solo : undefined;
 }
