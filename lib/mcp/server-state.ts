@@ -44,6 +44,11 @@ export class ServerState {
     await reader.choose(candidates, followsIds);
     if (reader.names.length > 0) this.world.records = (_, tenant) => reader.read(tenant);
     this.pristine = await reader.readAfresh();
+    // A reader that was tried and dropped may have left its mark on the seeded records.
+    if (reader.dropped.length > 0 && this.world.restart) {
+      await this.startAgain();
+      this.pristine = await reader.readAfresh();
+    }
     this.sandbox?.markStarted();
   }
 
@@ -73,11 +78,15 @@ export class ServerState {
     await Promise.all([...this.links.values()].map(({ connection }) => connection.stop()));
   }
 
-  private async restart(): Promise<void> {
+  private async startAgain(): Promise<void> {
     await this.stop();
     this.sandbox?.restoreTemplate();
     for (const { connection } of this.links.values()) await connection.start();
     this.isRunning = true;
+  }
+
+  private async restart(): Promise<void> {
+    await this.startAgain();
     // State that outlives a restart lives outside the sandbox, and so no two runs can be compared.
     const now = await this.readAfresh();
     const hasGrown =

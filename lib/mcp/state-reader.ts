@@ -51,7 +51,7 @@ export class StateReader {
   private readonly lookups = new Set<Lookup>();
   private readonly provenLookups = new Set<Lookup>();
   /** They stay in the records, empty, as their going would look like a change. */
-  private readonly dropped: string[] = [];
+  readonly dropped: string[] = [];
   private readonly lastListed = new Map<Tenant, PlainObject>();
   /** Kept until a tool is called that may leave a trace, since each id costs a call. */
   private readonly lookedUp = new Map<Tenant, PlainObject>();
@@ -111,7 +111,10 @@ export class StateReader {
         listed[name] = withoutAges(outcome.data);
     }
     this.lastListed.set(tenant, listed);
+    const droppedBefore = this.dropped.length;
     const found = this.lookedUp.get(tenant) ?? (await this.lookUp(tenant, listed));
+    // The trace that gave a lookup away belongs to this reading, and not to the next call.
+    if (this.dropped.length > droppedBefore) return this.read(tenant);
     this.lookedUp.set(tenant, found);
     return { ...listed, ...found };
   }

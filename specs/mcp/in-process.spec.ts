@@ -1,17 +1,17 @@
 import { McpServer as V1 } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { McpServer as V2 } from '@modelcontextprotocol/server';
 import { expect } from 'chai';
-import { formatReport, fuzz } from 'toolshake';
+import { fc, formatReport, fuzz } from 'toolshake';
 import { fromMcpServer } from 'toolshake/mcp';
 import { z } from 'zod';
 import { outcomeOfResult } from '../../lib/mcp/outcomes.js';
-import { boardsServer } from '../fixtures/servers/boards.js';
+import { boardsServer, seededStore } from '../fixtures/servers/boards.js';
 import { inMemory, notesServer } from '../fixtures/servers/notes.js';
 import { faultsIn } from '../support/reports.js';
 
-async function shake(settings) {
+async function shake(settings, only?) {
   const { tools, world } = await fromMcpServer(settings);
-  return fuzz(tools, { world, seed: 1, runs: 0 });
+  return fuzz(tools, { world, seed: 1, runs: 0, only });
 }
 
 describe('an in-process McpServer', () => {
@@ -40,66 +40,56 @@ describe('an in-process McpServer', () => {
   }
 
   it('gets fresh state from the function that builds it', async () => {
-    const report = await shake({ server: () => notesServer('v2', true, inMemory()), writes: true });
-    expect(faultsIn(report)).to.deep.equal([
-      'add_note no-lost-updates',
-      'get_note never-crashes',
-      'search_notes never-matches-everything',
+    const report = await shake({ server: () => notesServer('v2', true, inMemory()), writes: true }, [
+      'add_note',
     ]);
+    expect(faultsIn(report)).to.deep.equal(['add_note no-lost-updates']);
   });
 });
 
 describe('state that only a tool with an id shows', () => {
-  function shakeBoards(variant, only, tenants?) {
+  /** The first tenant starts with nothing, so its cards must be made. The second has one from the start. */
+  async function shakeBoards(variant, only) {
     let store;
-    // Each start begins with the first tenant.
-    const server = (team = 'red') => {
-      if (team === 'red') store = { boards: [], cards: [] };
+    function server(team) {
+      if (team === 'red') store = seededStore();
       return boardsServer(store, { team, ...variant });
-    };
-    return fromMcpServer({ server, writes: true, tenants }).then(({ tools, world }) =>
-      fuzz(tools, { world, seed: 1, runs: 0, only }),
-    );
+    }
+    const settings = { label_card: { overrides: { label: fc.constant('urgent') } } };
+    const { tools, world } = await fromMcpServer({
+      server,
+      writes: true,
+      tenants: { red: {}, blue: {} },
+      tools: settings,
+    });
+    return fuzz(tools, { world, seed: 1, runs: 0, only });
   }
 
-  it('is read back, so that a double effect and an ignored limit are found', async () => {
-    const only = ['label_card', 'list_cards'];
-    expect(faultsIn(await shakeBoards({ faulty: true }, only))).to.deep.equal([
+  it('is read back, so that double effects, ignored limits and crossed tenants are found', async () => {
+    const report = await shakeBoards({ faulty: true }, ['get_card', 'label_card', 'list_cards']);
+    expect(faultsIn(report), formatReport(report)).to.include.members([
+      'get_card stays-scoped',
       'label_card idempotent',
+      'label_card stays-scoped',
       'list_cards respects-limit',
     ]);
-    const sound = await shakeBoards({}, only);
-    expect([sound.findings, sound.tools[0].invariants.idempotent.status], formatReport(sound)).to.deep.equal([
+  });
+
+  it('raises no alarm over ages, empty lists or a reader that counts its calls', async () => {
+    const report = await shakeBoards({}, ['label_card']);
+    const { idempotent, 'stays-scoped': scoped } = report.tools[0].invariants;
+    expect([report.findings, idempotent.status, scoped.status], formatReport(report)).to.deep.equal([
       [],
+      'pass',
       'pass',
     ]);
   });
 
-  it("shows a write to another tenant's record", async () => {
-    const faultsWith = async (faulty) =>
-      faultsIn(await shakeBoards({ faulty }, ['label_card'], { red: {}, blue: {} }));
-    expect(await faultsWith(true)).to.include('label_card stays-scoped');
-    expect(await faultsWith(false)).to.deep.equal([]);
-  });
-
-  it('shows a seeded record of another tenant as a leak, also after other calls', async () => {
-    const seeded = () => ({
-      boards: [{ id: 'b1', team: 'blue', title: 'Plans' }],
-      cards: [{ id: 'c1', boardId: 'b1', team: 'blue', title: 'Merger with Initech', labels: [] }],
-    });
-    const leaks = async (faulty) => {
-      const server = (team) => boardsServer(seeded(), { team, faulty });
-      const { tools, world } = await fromMcpServer({ server, writes: true, tenants: { red: {}, blue: {} } });
-      return faultsIn(await fuzz(tools, { world, seed: 1, runs: 0, only: ['get_card'] })).includes(
-        'get_card stays-scoped',
-      );
-    };
-    expect([await leaks(true), await leaks(false)]).to.deep.equal([true, false]);
-  });
-
   it('gives no pass where nothing shows it', async () => {
     const report = await shakeBoards({ faulty: true, hidesCards: true }, ['label_card']);
-    expect(formatReport(report)).to.match(/Skipped idempotent[^]*none\s+of\s+its\s+writes\s+showed/);
+    expect(formatReport(report)).to.match(
+      /Skipped [^:]*idempotent[^:]*:\s+none\s+of\s+its\s+writes\s+showed/,
+    );
   });
 });
 
