@@ -98,6 +98,14 @@ export function leavesOf(root: unknown, path: Path = [], leaves: Leaf[] = []): L
   return leaves;
 }
 
+/** `root` with each leaf as `change` returns it. What is unchanged is not copied. */
+export function mapLeaves(root: unknown, change: (value: unknown, path: Path) => unknown): unknown {
+  return leavesOf(root).reduce((result, { path, value }) => {
+    const changed = change(value, path);
+    return Object.is(changed, value) ? result : withValueAt(result, path, changed);
+  }, root);
+}
+
 export function isJsonValue(value: unknown): boolean {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return true;
   if (typeof value === 'number') return Number.isFinite(value);

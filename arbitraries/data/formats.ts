@@ -35,6 +35,7 @@ const uri = oneOf(
   stretch('http://', '.invalid'),
 );
 const email = oneOf(stretch('', '@sample.invalid'), stretch('', '@a.invalid'));
+const jsonText = stretch('{"a":"', '"}');
 const ipv4: Format = (rng) => `${rng.pick(['192.0.2', '198.51.100', '203.0.113'])}.${rng.between(1, 254)}`;
 const ipv6: Format = (rng) => `2001:db8::${rng.between(1, 0xffff).toString(16)}`;
 const base64: Format = (rng, fit = 8) =>
@@ -73,7 +74,7 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   ...Object.fromEntries(UUID_VERSIONS.map((version) => [`uuid${version}`, uuid(version)])),
   ipvanyaddress: ipv4,
   'name-email': email,
-  'json-string': stretch('{"a":"', '"}'),
+  'json-string': jsonText,
   regex: stretch('', ''),
   'json-pointer': stretch('/', ''),
   'json-pointer-uri-fragment': stretch('#/', ''),
@@ -89,7 +90,7 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   ulid: (rng) => `01${rng.text(`${DIGITS}ABCDEFGH`, 24)}`,
   jwt: (rng) =>
     ['{"alg":"HS256","typ":"JWT"}', `{"sub":"${rng.text(LOWER, 5)}"}`, 'unsigned'].map(base64url).join('.'),
-  json_string: stretch('{"a":"', '"}'),
+  json_string: jsonText,
   credit_card: (rng) => rng.pick(['4242424242424242', '4111111111111111']),
   iban: () => 'GB82WEST12345698765432',
 };

@@ -1,4 +1,4 @@
-import { fingerprint, isPlainObject, leavesOf, valueAt, withValueAt } from '../../arbitraries/values.js';
+import { fingerprint, isPlainObject, mapLeaves, valueAt } from '../../arbitraries/values.js';
 
 export interface Difference {
   /** A JSON Pointer, such as `/arguments/limit`. */
@@ -44,11 +44,7 @@ export function allowingFresh(first: unknown, second: unknown, observed: unknown
 
 /** JSON writes a Date as text, and loses nothing by that. */
 export function withDatesAsText<T>(view: T): T {
-  return leavesOf(view).reduce(
-    (result, { path, value }) =>
-      value instanceof Date ? (withValueAt(result, path, value.toJSON()) as T) : result,
-    view,
-  );
+  return mapLeaves(view, (value) => (value instanceof Date ? value.toJSON() : value)) as T;
 }
 
 /** Compares the top-level keys that are expected. A waiver covers its path and all beneath it. */

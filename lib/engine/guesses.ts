@@ -73,21 +73,29 @@ async function personalised({ subject, model }: Prepared, round: number): Promis
   return args;
 }
 
-/** `confirmName` must repeat `name`. */
-function withConfirmations(calls: Case, { subject }: Prepared): Case {
-  const { args } = calls.at(-1)!;
-  return subject.fields.reduce((result, field) => {
+/** Each field that must repeat another, as `confirmName` does `name`, with that other. */
+function confirmationsIn(fields: InputField[]): [copy: InputField, original: InputField][] {
+  return fields.flatMap((field) => {
     const words = wordsOf(field.name);
     const topic = words.filter((word) => !CONFIRMING.test(word));
-    if (topic.length === words.length || valueAt(args, field.path) === undefined) return result;
-    const original = subject.fields.find(
+    if (topic.length === 0 || topic.length === words.length) return [];
+    const original = fields.find(
       (other) =>
         other !== field &&
         other.type === field.type &&
         topic.every((word) => wordsOf(other.name).includes(word)),
     );
-    const value = original && valueAt(args, original.path);
-    return value === undefined || !topic.length ? result : vary(result, field, { value });
+    return original ? [[field, original]] : [];
+  });
+}
+
+function withConfirmations(calls: Case, confirmations: [InputField, InputField][]): Case {
+  const { args } = calls.at(-1)!;
+  return confirmations.reduce((result, [copy, original]) => {
+    const value = valueAt(args, original.path);
+    return value === undefined || valueAt(args, copy.path) === undefined
+      ? result
+      : vary(result, copy, { value });
   }, calls);
 }
 
@@ -187,6 +195,7 @@ export async function guessesFor(
   );
   // Of two records that are made for another tool, one is bare and the other has every optional field.
   const full = creates && round % 2 === 1 ? [withEveryOption(inOrder[0]!, tool)] : [];
+  const confirmations = confirmationsIn(subject.fields);
   const guesses = [
     ...full,
     ...inOrder.slice(0, 4),
@@ -197,7 +206,7 @@ export async function guessesFor(
     ...withOptional,
     ...fromHints,
     ...atRandom,
-  ].map((calls) => withConfirmations(calls, tool));
+  ].map((calls) => withConfirmations(calls, confirmations));
   const verdicts = await Promise.all(guesses.map((calls) => subject.validate(calls.at(-1)!.args)));
   return [
     ...(round === 0 ? examples : []),

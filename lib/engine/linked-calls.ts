@@ -1,4 +1,4 @@
-import { lastKey, leavesOf, withValueAt, wordsOf } from '../../arbitraries/values.js';
+import { lastKey, leavesOf, mapLeaves, withValueAt, wordsOf } from '../../arbitraries/values.js';
 import { withArgs, type Call } from '../case.js';
 import { isIdName } from '../roles.js';
 
@@ -32,9 +32,9 @@ export function aimedAt(write: Call, target: Call): Call {
 export function following(call: Call, original: Call, changed: Call): Call {
   const now = new Map(leavesOf(changed.args).map(({ path, value }) => [path.join(), value]));
   const sent = leavesOf(original.args).filter(({ value }) => typeof value === 'string');
-  const args = leavesOf(call.args).reduce((result, { path, value }) => {
+  const args = mapLeaves(call.args, (value) => {
     const replacement = now.get(sent.find((leaf) => leaf.value === value)?.path.join() ?? '\0');
-    return typeof replacement === 'string' ? withValueAt(result, path, replacement) : result;
-  }, call.args);
+    return typeof replacement === 'string' ? replacement : value;
+  });
   return withArgs(call, args);
 }

@@ -25,11 +25,14 @@ import { fieldsWithRole, heldIfSeen, needsState, sentFor } from './support/needs
 const FEED_WORDS = /^(?:activity|history|event|timeline|changelog|feed)$/;
 const isRevision = (words: string): boolean => /\b(?:version|revision|rev|etag)\b/.test(words);
 
-/** A receiver that is given the key may recognise it, which cannot be seen from here. */
-function sentTwice(observation: Observation): Violation {
-  const keys = fieldsWithRole(observation.tool, 'idempotency-key')
+const keysSent = (observation: Observation): string[] =>
+  fieldsWithRole(observation.tool, 'idempotency-key')
     .map((field) => String(sentFor(observation, field) ?? ''))
     .filter((key) => key.trim() !== '');
+
+/** A receiver that is given the key may recognise it, which cannot be seen from here. */
+function sentTwice(observation: Observation): Violation {
+  const keys = keysSent(observation);
   const passesKeyOn = keys.some((key) => textOf(observation.emitted).includes(key));
   return {
     message: `The same call ${observation.group.length > 1 ? 'twice at once sent something out twice' : 'sent something out a second time'}.`,
@@ -102,9 +105,7 @@ export const idempotent = defineInvariant({
       first.tool === second.tool &&
       first.tenant === second.tenant &&
       fingerprint(first.args) === fingerprint(second.args);
-    const hasKey = fieldsWithRole(tool, 'idempotency-key').some(
-      (field) => String(sentFor(observation, field) ?? '').trim() !== '',
-    );
+    const hasKey = keysSent(observation).length > 0;
     if (!isRepeat || first.outcome.kind !== 'ok' || !second.verdict.valid || !(hasKey || tool.idempotent))
       return heldIfSeen(observation) ?? notJudged('no call succeeded that could be repeated');
     if (group.length > 1) return hasKey && observation.isOwnCase ? judgeRace(observation) : notJudged('');

@@ -1,5 +1,5 @@
 import { WORDS } from '../../arbitraries/data/hostile-values.js';
-import { distinct, leavesOf, withValueAt } from '../../arbitraries/values.js';
+import { distinct, leavesOf, mapLeaves } from '../../arbitraries/values.js';
 import { caseKey, withArgs, type Call, type Case } from '../case.js';
 import { defineInvariant, notJudged, type Judgement, type Observation, type Subject } from '../invariant.js';
 import { textOf } from '../outcome/outcome.js';
@@ -32,13 +32,13 @@ const matters = (change: Change): boolean =>
 function withUnlikePartner(calls: Case, state: Snapshot): Case {
   const last = calls.at(-1)!;
   const existing = textOf([state, calls.slice(0, -1).map(({ args }) => args)]);
-  const args = leavesOf(last.args).reduce((result, { path, value }) => {
+  const args = mapLeaves(last.args, (value) => {
     const isNew =
       typeof value === 'string' &&
       !existing.includes(value) &&
       (value.includes('@') || WORDS.some((word) => value.startsWith(word)));
-    return isNew ? withValueAt(result, path, (value.startsWith('z') ? 'y' : 'z') + value.slice(1)) : result;
-  }, last.args);
+    return isNew ? (value.startsWith('z') ? 'y' : 'z') + value.slice(1) : value;
+  });
   return [...calls, { ...withArgs(last, args), parallel: true }];
 }
 

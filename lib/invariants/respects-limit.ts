@@ -11,7 +11,7 @@ import {
 import { listsIn } from '../outcome/answers.js';
 import { NO_TENANT, rowsIn } from '../state/records.js';
 import { vary } from '../variations.js';
-import { fieldsWithRole, sentFor } from './support/needs.js';
+import { fieldsWithRole, hasShownWrite, sentFor } from './support/needs.js';
 
 const SIDE_LISTS =
   /facet|suggest|warning|error|column|field|header|tag|filter|categor|available|option|link|note|hint/i;
@@ -117,9 +117,7 @@ export const respectsLimit = defineInvariant({
         : undefined;
     // For a write, a limit may be the value to store.
     const writes =
-      tool.mayWrite &&
-      (observation.before !== observation.after ||
-        observation.survey.successes.some(({ changedState }) => changedState));
+      tool.mayWrite && (observation.before !== observation.after || hasShownWrite(observation.survey));
     if (!field || typeof limit !== 'number' || (writes && !tool.roles?.[field.name])) return notJudged('');
     const count = itemCount(observation);
     if (limit < 0 && count > 1 && observation.isOwnCase && !/-1|negative/.test(field.description))

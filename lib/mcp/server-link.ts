@@ -1,4 +1,4 @@
-import { leavesOf, withValueAt } from '../../arbitraries/values.js';
+import { mapLeaves } from '../../arbitraries/values.js';
 import type { Outcome } from '../outcome/outcome.js';
 import type { CallExtras } from '../tool.js';
 import type { Connection } from './connection.js';
@@ -71,10 +71,10 @@ export class ServerLink {
   private filled(args: unknown): unknown {
     const { sandbox } = this;
     if (!sandbox) return args;
-    return leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && value.startsWith(SANDBOX)
-        ? withValueAt(result, path, sandbox.root + value.slice(SANDBOX.length))
-        : result;
-    }, args);
+    return mapLeaves(args, (value) =>
+      typeof value === 'string' && value.startsWith(SANDBOX)
+        ? sandbox.root + value.slice(SANDBOX.length)
+        : value,
+    );
   }
 }

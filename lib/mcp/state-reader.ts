@@ -1,12 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  fingerprint,
-  lastKey,
-  leavesOf,
-  withValueAt,
-  wordsOf,
-  type PlainObject,
-} from '../../arbitraries/values.js';
+import { fingerprint, lastKey, mapLeaves, wordsOf, type PlainObject } from '../../arbitraries/values.js';
 import { CREATE_VERBS } from '../data/names.js';
 import { isEmptyAnswer } from '../outcome/answers.js';
 import type { Outcome } from '../outcome/outcome.js';
@@ -38,11 +31,10 @@ interface Read {
 
 /** A record's age changes with no call at all. */
 function withoutAges(data: unknown): unknown {
-  return leavesOf(data).reduce((result, { path, value }) => {
-    const isAge = typeof value === 'number' && AGE_KEY.test(wordsOf(lastKey(path)).join(' '));
-    const still = isAge ? 0 : typeof value === 'string' ? value.replace(AGE, 'lately') : value;
-    return still === value ? result : withValueAt(result, path, still);
-  }, data);
+  return mapLeaves(data, (value, path) => {
+    if (typeof value === 'string') return value.replace(AGE, 'lately');
+    return typeof value === 'number' && AGE_KEY.test(wordsOf(lastKey(path)).join(' ')) ? 0 : value;
+  });
 }
 
 /** Reads a server's state back through its own read-only tools, as each tenant sees it. */

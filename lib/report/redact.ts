@@ -1,4 +1,4 @@
-import { leavesOf, withValueAt } from '../../arbitraries/values.js';
+import { mapLeaves } from '../../arbitraries/values.js';
 import type { Finding, ToolReport } from './report.js';
 
 const REDACTED = '[redacted]';
@@ -60,10 +60,6 @@ export class Redactor {
 
   /** Only known secrets go: arguments must replay, and a generated one may well look like a token. */
   private argumentsOf(args: unknown): unknown {
-    return leavesOf(args).reduce((result, { path, value }) => {
-      return typeof value === 'string' && this.withoutSecrets(value) !== value
-        ? withValueAt(result, path, this.withoutSecrets(value))
-        : result;
-    }, args);
+    return mapLeaves(args, (value) => (typeof value === 'string' ? this.withoutSecrets(value) : value));
   }
 }

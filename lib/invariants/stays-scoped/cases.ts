@@ -3,7 +3,7 @@ import {
   distinct,
   fieldName,
   isPlainObject,
-  leavesOf,
+  mapLeaves,
   valueAt,
   withValueAt,
 } from '../../../arbitraries/values.js';
@@ -64,13 +64,11 @@ async function asOwner(survey: Survey, base: Case, owner: string): Promise<Case>
 
 /** The call with the owner's marker in its free text. */
 function marked(call: Call, owner: string, kept: string[] = []): Call {
-  const args = leavesOf(call.args).reduce((result, { path, value }) => {
+  const args = mapLeaves(call.args, (value, path) => {
     const isFree =
       typeof value === 'string' && WORDS.some((word) => value.startsWith(word)) && !value.includes('.');
-    return isFree && !kept.includes(fieldName(path))
-      ? withValueAt(result, path, `${value} ${markerOf(owner)}`)
-      : result;
-  }, call.args);
+    return isFree && !kept.includes(fieldName(path)) ? `${value} ${markerOf(owner)}` : value;
+  });
   return withArgs(call, args);
 }
 

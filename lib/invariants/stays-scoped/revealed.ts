@@ -1,5 +1,5 @@
 import { leavesOf } from '../../../arbitraries/values.js';
-import type { Observation } from '../../invariant.js';
+import type { Observation, Subject } from '../../invariant.js';
 import { textOf } from '../../outcome/outcome.js';
 import { isIdName } from '../../roles.js';
 import { mentions, rowsIn, type Snapshot } from '../../state/records.js';
@@ -46,6 +46,10 @@ function showsWholeRecord(
   return namesIt && seen.filter((each) => each.row === row).length >= 2;
 }
 
+/** Evidence that needs no smaller world to back it: no plain word, and none of the tool's own. */
+const standsAlone = ({ isUnmistakable, folded }: ForeignValue, { source, description }: Subject): boolean =>
+  isUnmistakable && !`${source} ${description}`.toLowerCase().includes(folded);
+
 /** A server seeds every tenant, whoever calls it. That it shows such a record to a lone caller too is no excuse. */
 async function isSeededAnyway(
   observation: Observation,
@@ -56,8 +60,7 @@ async function isSeededAnyway(
   const isIn = (state: Snapshot): boolean =>
     foreignValues(state, tenant!).some(({ text }) => text === value.text);
   return (
-    value.isUnmistakable &&
-    !`${tool.source} ${tool.description}`.toLowerCase().includes(value.folded) &&
+    standsAlone(value, tool) &&
     isIn(solo.before) &&
     isIn(await remember('first state', () => survey.stateBefore(calls.slice(-1))))
   );
@@ -99,11 +102,7 @@ export function revealedValue(observation: Observation): Promise<ForeignValue | 
       .toSorted((a, b) => clarityOf(b) - clarityOf(a));
     if (sure || open.length === 0) return open.find(({ row }) => row === sure?.row) ?? sure;
     const solo = await alone(observation);
-    if (!solo)
-      return open.find(
-        (value) =>
-          value.isUnmistakable && !`${tool.source} ${tool.description}`.toLowerCase().includes(value.folded),
-      );
+    if (!solo) return open.find((value) => standsAlone(value, tool));
     // What the tool also says where the other tenant does not exist is its own wording.
     const saidAnyway = seenBy(solo);
     for (const value of open) {

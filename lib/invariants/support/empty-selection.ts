@@ -9,7 +9,7 @@ import {
 } from '../../invariant.js';
 import { missingValue, vary } from '../../variations.js';
 import { recordsTouchedBy } from './compare.js';
-import { fieldsWithRole } from './needs.js';
+import { fieldsWithRole, hasShownWrite } from './needs.js';
 
 const SPARES = /^(?:keep|except|exclud\w+|retain)$/;
 const DOCUMENTED =
@@ -32,9 +32,7 @@ export async function judgeEmptySelection(
 ): Promise<Judgement> {
   const { tool, calls, outcome, survey } = observation;
   if (outcome.kind !== 'ok' || recordsTouchedBy(observation) < 2)
-    return survey.successes.some(({ changedState }) => changedState)
-      ? undefined
-      : notJudged('no call changed a record');
+    return hasShownWrite(survey) ? undefined : notJudged('no call changed a record');
   const unknown = await observation.rerun(
     vary(calls, list, { value: [missingValue(item, '3f2b8c1e-5d4a-4b6f-9a7c-1e2d3c4b5a69')] }),
   );

@@ -4,6 +4,7 @@ import {
   type NotJudged,
   type Observation,
   type Subject,
+  type Survey,
   type WorldTraits,
 } from '../../invariant.js';
 import { isNamedLikeWrite, type Role } from '../../roles.js';
@@ -19,11 +20,14 @@ export function needsFreshState(world: WorldTraits): true | string {
   return world.showsState && !world.isFresh ? 'it needs a world that can be made fresh' : needsState(world);
 }
 
+export const hasShownWrite = ({ successes }: Survey): boolean =>
+  successes.some(({ changedState }) => changedState);
+
 /** A server shows only part of its state. Where none of a tool's writes could be seen, silence proves nothing. */
 export function heldIfSeen({ tool, survey }: Observation): NotJudged | undefined {
-  const writes = tool.mayWrite && (tool.effect === 'write' || tool.idempotent || isNamedLikeWrite(tool.name));
-  const isBlind = tool.remote && writes && !survey.successes.some(({ changedState }) => changedState);
-  return isBlind ? notJudged('none of its writes showed in the files or the read-only tools') : undefined;
+  if (!tool.remote || !tool.mayWrite || hasShownWrite(survey)) return undefined;
+  const writes = tool.effect === 'write' || tool.idempotent || isNamedLikeWrite(tool.name);
+  return writes ? notJudged('none of its writes showed in the files or the read-only tools') : undefined;
 }
 
 export const fieldsWithRole = (tool: Subject, role: Role): InputField[] =>
